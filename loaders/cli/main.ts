@@ -2,6 +2,7 @@
 
 import {Command, CommanderError} from "commander";
 import {ExpectedError, InputError} from "../../src/core/errors.js";
+import {isSystemError} from "../system-error.js";
 import {bundles} from "./bundles.js";
 import {capture} from "./capture.js";
 import {check} from "./check.js";
@@ -20,16 +21,17 @@ for (const command of [init, newCommand, ...commands]) {
   program.addCommand(command.exitOverride().showHelpAfterError(`See workbook ${command.name()} --help.`));
 }
 
-// A reader such as `head` may close the pipe early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
+  if (error.code === "EPIPE") return; // a reader such as `head` may close the pipe early
+  process.stderr.write(`The output could not be written (${error.message}).\n`);
+  process.exitCode = 1;
 });
 
 try {
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
-  else if (error instanceof ExpectedError) {
+  else if (error instanceof ExpectedError || isSystemError(error)) {
     process.stderr.write(`${error.message}\n`);
     process.exitCode = error instanceof InputError ? 2 : 1;
   } else throw error;

@@ -17,18 +17,20 @@ export const build = new Command("build")
   .addOption(dataOption())
   .addOption(jsonOption())
   .action(async (options: DataOptions & {out?: string; capture: boolean}) => {
-    const [{refresh}, {localHost}, {loadFindings}, {buildSite}] = await Promise.all([
+    const [{refresh}, {localHost}, {loadFindings}, {buildSite}, {checkDestination}] = await Promise.all([
       import("../capture/fresh.js"),
       import("../capture/local-host.js"),
       import("../findings.js"),
-      import("../site/build.js")
+      import("../site/build.js"),
+      import("../site/publish.js")
     ]);
     const signal = interruption();
     const context = {places: places(options), host: localHost(signal), log: streamLog(), signal};
+    const out = resolve(options.out ?? defaultOut());
+    await checkDestination({out, dataDir: context.places.dataDir, signal}, context.log);
     if (!options.capture) context.log.say("Capture skipped: --no-capture was given. Using the stored runs.");
     const runs = options.capture ? await refresh(context, await loadFindings(context.places)) : [];
-    const out = resolve(options.out ?? defaultOut());
-    await buildSite(context.places, {out}, context.log);
+    await buildSite(context.places, {out, signal}, context.log);
     if (options.json) printJson({out, captured: runs.map(({info}) => info.run_id)});
     await failIfWrong(runs);
   });
