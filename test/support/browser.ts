@@ -1,6 +1,10 @@
 // Real Chromium on a served site, watching for what no page may do.
 
+import {readFileSync} from "node:fs";
 import {createRequire} from "node:module";
+import {join} from "node:path";
+import {gzipSync} from "node:zlib";
+import {sum} from "d3-array";
 import {type Browser, type BrowserContextOptions, chromium, type Page, type Request} from "playwright-core";
 import {findChromium} from "./chromium.js";
 
@@ -83,6 +87,12 @@ export async function visit(
   await page.goto(new URL(path, site).href);
   if (options.javaScriptEnabled !== false) await settled(page);
   return {page, problems, requests};
+}
+
+/** The gzipped size of the files behind some requests, for a site that is served at `site` from `dir`. */
+export function gzippedBytes(requests: string[], site: string, dir: string): number {
+  const files = new Set(requests.map((url) => url.slice(site.length).replace(/\?.*/, "")));
+  return sum(files, (file) => gzipSync(readFileSync(join(dir, file))).length);
 }
 
 /** axe-core's serious and critical findings, one line each. */
