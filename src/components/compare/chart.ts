@@ -22,14 +22,13 @@ function labelsOf(changes: Change[]): string[] {
     Object.entries(decodeParams(params)).map(([key, value]) => `${key}=${value}`)
   );
   const shared = group(entries.flat(), (entry) => entry);
+  const shaped = entries.filter((own) => own.length > 0).length;
   return changes.map(({name, variant, metric}, i) =>
     [
       variant || name,
-      ...(entries[i] ?? []).filter((entry) => shared.get(entry)?.length !== changes.length),
-      metric === "duration" ? "" : metric
-    ]
-      .join(" ")
-      .trim()
+      ...(metric === "duration" ? [] : [metric]),
+      ...(entries[i] ?? []).filter((entry) => shared.get(entry)?.length !== shaped)
+    ].join(" ")
   );
 }
 

@@ -3,7 +3,7 @@
 import {html} from "npm:htl";
 import type {Claim} from "../../core/claims.js";
 import {type Change, isTiming} from "../../core/compare/changes.js";
-import {type Comparison, changedCounters, compare, tally} from "../../core/compare/comparison.js";
+import {type Comparison, changedCounters, compare, SLIGHT, tally} from "../../core/compare/comparison.js";
 import {comparisonMarkdown, describeChange} from "../../core/compare/markdown.js";
 import type {RunInfo} from "../../core/run.js";
 import type {Digest} from "../../core/site/digest.js";
@@ -89,7 +89,7 @@ function changeFigures({a, b, changes}: Comparison): HTMLElement[] {
     tableFigure({
       id: "changed-counters",
       title: "Counters that moved by 5% or more",
-      caption: "Each is a single reading, so it has no interval and no verdict.",
+      caption: `Each is a single reading, so it has no interval and no verdict. Moves of under ${100 * SLIGHT.traffic}% of a job's traffic, or ${SLIGHT.stall} stalled warps, are left out.`,
       ...{sources, rows: changedCounters(changes), columns},
       empty: "No counter that both runs hold moved that far."
     })

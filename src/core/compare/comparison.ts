@@ -1,5 +1,6 @@
 // All that differs between two runs: their cells, their set-ups and their verdicts.
 
+import {max, rollup} from "d3-array";
 import {type Claim, judgeRun, type Verdict} from "../claims.js";
 import type {Run, RunInfo} from "../run.js";
 import {type Change, compareRuns, isTiming, sizeOf} from "./changes.js";
@@ -51,7 +52,8 @@ function warningsOf(a: RunInfo, b: RunInfo): string[] {
   ].filter((warning) => warning !== false);
 }
 
-function verdictChanges(claims: Claim[], runA: Run, runB: Run): VerdictChange[] {
+/** The claims that both runs have data for, and judge differently. */
+export function verdictChanges(claims: Claim[], runA: Run, runB: Run): VerdictChange[] {
   return claims.flatMap((claim) => {
     const before = judgeRun(claim, runA);
     return judgeRun(claim, runB).flatMap(({kind, gpu, verdict: b}) => {
@@ -81,9 +83,25 @@ export function notableChanges(changes: Change[]): Change[] {
   );
 }
 
-/** Counters that moved by 5% or more. Each is a single reading, so it gets a ratio and no verdict. */
+const TRAFFIC = ["l2_bytes", "dram_bytes", "dram_write_bytes"];
+/** A smaller move is lost in the whole: of traffic, as a share of its job's largest, and of stalls, in warps an issue. */
+export const SLIGHT = {traffic: 0.01, stall: 0.1};
+
+/** Counters that moved by 5% or more, but not the slight ones. Each is a single reading, so it gets no verdict. */
 export function changedCounters(changes: Change[]): Change[] {
-  return changes.filter((change) => !isTiming(change) && sizeOf(change) >= NOTABLE);
+  const jobOf = ({variant, params}: Change): string => variant + params;
+  const traffic = rollup(
+    changes.filter(({metric}) => TRAFFIC.includes(metric)),
+    (own) => max(own, ({a, b}) => Math.max(a ?? 0, b ?? 0)) as number,
+    jobOf
+  );
+  const leastMove = (change: Change): number => {
+    if (TRAFFIC.includes(change.metric)) return SLIGHT.traffic * (traffic.get(jobOf(change)) as number);
+    return change.unit === "warps/issue" ? SLIGHT.stall : 0;
+  };
+  return changes
+    .filter((change) => !isTiming(change) && sizeOf(change) >= NOTABLE)
+    .filter((change) => Math.abs(Number(change.b) - Number(change.a)) >= leastMove(change));
 }
 
 /** `3 worse, 1 better and 44 same`, over the times and rates. */

@@ -32,7 +32,7 @@ function simulate(seed, {unchanged = 200, slowed = 0, drift = 1, noise = 0.02}) 
 }
 
 test.each([{}, {slowed: 1}, {slowed: 10}, {slowed: 10, drift: 1.015}, {noise: 0.1}, {slowed: 30, unchanged: 0}])(
-  "with %j, at most two false alarms are raised and every 5%% slowdown is found",
+  "with %j, at most two false alarms are raised and every slowdown of 5 percent is found",
   (conditions) => {
     for (const seed of range(1, 9)) {
       const {found, falseAlarms} = simulate(seed, conditions);
@@ -101,4 +101,17 @@ test("a comparison names changed counters, flipped verdicts and a different GPU 
   expect(comparisonMarkdown(comparison)).toContain(
     String.raw`| \<b\>x\</b\> \| \[y\](z) \@all | only | duration | 100 ns | 200 ns |`
   );
+});
+
+test("a few kB of a job's traffic, or a trace of a stall, is no changed counter", () => {
+  const run = (main, combine, stall) =>
+    runOf([
+      {name: "main", metric: "dram_bytes", unit: "bytes", samples: [main]},
+      {name: "combine", metric: "dram_bytes", unit: "bytes", samples: [combine]},
+      {name: "main", metric: "stall_wait", unit: "warps/issue", samples: [stall]}
+    ]);
+  const changed = (b) =>
+    changedCounters(compareRuns(run(1e8, 512, 0.12), b)).map(({name, metric}) => `${name} ${metric}`);
+  expect(changed(run(1e8, 44_000, 0.15))).toEqual([]);
+  expect(changed(run(1.1e8, 2e6, 0.5))).toEqual(["combine dram_bytes", "main stall_wait", "main dram_bytes"]);
 });
