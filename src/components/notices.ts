@@ -1,7 +1,7 @@
 // What a reader must know before trusting the run on the page.
 
 import {html} from "npm:htl";
-import type {Run} from "../core/run.js";
+import {defaultRun, type Run} from "../core/run.js";
 import {addressWith, runUrl} from "./address.js";
 import type {Evidence} from "./evidence.js";
 import {describeRun, type LostRun} from "./runs.js";
@@ -71,13 +71,18 @@ export function evidenceNotices({run, runs, newest, lost, stale, claims, key}: E
         : "No run is stored for this finding yet.";
     return needsRun ? [notice("no-run", "plain", text)] : [];
   }
-  const superseded = newest !== undefined && newest.created_at > run.info.created_at;
+  const {gpu, created_at} = run.info;
+  const newer = newest !== undefined && newest.created_at > created_at;
+  const ownNewest = gpu === null ? undefined : defaultRun(runs.filter((entry) => entry.gpu === gpu));
+  const leadsItsGpu = ownNewest?.run_id === run.info.run_id;
   return [
-    superseded &&
+    newer &&
       notice(
         "newer",
-        "warning",
-        html.fragment`A newer run exists. This page still shows the run that its link names. ${toNewest}`
+        leadsItsGpu ? "plain" : "warning",
+        leadsItsGpu
+          ? html.fragment`This is the newest run on the ${gpu}. A newer run exists, on another GPU. ${toNewest}`
+          : html.fragment`A newer run exists. This page still shows the run that its link names. ${toNewest}`
       ),
     stale &&
       notice(

@@ -2,9 +2,10 @@
 
 import {html} from "npm:htl";
 import {formatRatio, formatReading} from "../../core/format.js";
+import {defaultRun} from "../../core/run.js";
 import {type Standing, standingOf} from "../../core/standing.js";
-import {SUITES, type Suite, TARGET_GPU} from "../../core/suites.js";
-import {findingUrl} from "../address.js";
+import {isTargetGpu, SUITES, type Suite, TARGET_GPU} from "../../core/suites.js";
+import {addressWith, findingUrl} from "../address.js";
 import {type Evidence, measuredSource} from "../evidence.js";
 import {evidenceNotices, notice} from "../notices.js";
 import {runPicker} from "../opening.js";
@@ -25,12 +26,20 @@ function describeStanding({compared, wins, losses, mean, worst}: Standing, peer:
     .join(" ");
 }
 
-function describeTarget({target}: Suite, verdict: Standing["target"]): HTMLElement {
+/** A link to the newest full run on the GPU that the targets were set for, if one is stored. */
+function targetRunLink({runs, key}: Evidence): Node | undefined {
+  const run = defaultRun(runs.filter(({gpu}) => isTargetGpu(gpu)));
+  return run && html`<a href=${addressWith({[key]: run.run_id})}>Show the newest.</a>`;
+}
+
+function describeTarget({target}: Suite, verdict: Standing["target"], evidence: Evidence | undefined): HTMLElement {
   const wanted = target
     ? `a mean of ${target.mean}× (the aim is ${target.aim}×), and no shape under ${target.worst}×`
     : "a time for each shape, marked in the chart";
   return html`<small>${TARGET_GPU.name} target: ${wanted}. ${
-    verdict ? verdictPill(verdict) : `Only a run on an ${TARGET_GPU.name} can judge it.`
+    verdict
+      ? verdictPill(verdict)
+      : html.fragment`Only a run on an ${TARGET_GPU.name} can judge it. ${evidence && targetRunLink(evidence)}`
   }</small>`;
 }
 
@@ -38,11 +47,12 @@ function describeTarget({target}: Suite, verdict: Standing["target"]): HTMLEleme
 export function standings(evidences: Evidence[]): HTMLElement {
   const entries = SUITES.flatMap((suite) =>
     suite.peers.map((peer) => {
-      const run = evidences.find((evidence) => evidence.run?.info.experiment === suite.finding)?.run;
+      const evidence = evidences.find(({slug}) => slug === suite.finding);
+      const run = evidence?.run;
       const [standing, source] = [run && standingOf(run, suite, peer), measuredSource({run})];
       return html.fragment`<dt><a href="#${suite.name}-times">${suite.title}</a></dt>
         <dd data-suite=${suite.name}>${standing ? describeStanding(standing, peer) : "No run is shown."}
-          ${source && sourceTag(source)}<br>${describeTarget(suite, standing?.target)}</dd>`;
+          ${source && sourceTag(source)}<br>${describeTarget(suite, standing?.target, evidence)}</dd>`;
     })
   );
   return html`<dl class="record">${entries}</dl>`;
