@@ -25,7 +25,10 @@ export const METRICS = {
   instructions: {unit: "count", about: "All instructions executed, counted by warp."},
   sectors_per_request: {unit: "ratio", about: "32-byte sectors that one warp's global load touches."},
   l1_bytes: {unit: "bytes", about: "Bytes that global loads asked of L1."},
-  l2_bytes: {unit: "bytes", about: "Bytes that the SMs read from L2."},
+  l2_bytes: {
+    unit: "bytes",
+    about: "Bytes that L2 served to the SMs. From sm_90 on, reads of one sector that arrive together may count once."
+  },
   dram_bytes: {unit: "bytes", about: "Bytes read from DRAM."},
   dram_write_bytes: {unit: "bytes", about: "Bytes written to DRAM."},
   achieved_occupancy: {unit: "%", about: "Resident warps, as a share of the SM's limit."},

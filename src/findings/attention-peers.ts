@@ -29,7 +29,7 @@ const claims: Claim[] = [
   },
   {
     id: "meets-h100-targets",
-    says: "On an H100, it is within the must-reach time at every shape. A run on another GPU says nothing of this.",
+    says: "On an H100, the tensor-core kernel is within the must-reach time at every shape. A run on another GPU says nothing of this.",
     quantity: "time over the H100 target",
     unit: "×",
     bound: atMost(1),
@@ -37,7 +37,7 @@ const claims: Claim[] = [
   },
   {
     id: "meets-scaled-targets",
-    says: "It is within every must-reach time once those H100 times are scaled to this GPU's read bandwidth.",
+    says: "The tensor-core kernel is within every must-reach time once those H100 times are scaled to this GPU's read bandwidth.",
     quantity: "time over the scaled H100 target",
     unit: "×",
     bound: atMost(1),
@@ -48,7 +48,7 @@ const claims: Claim[] = [
   },
   {
     id: "reads-the-cache-once",
-    says: "Its main kernel reads at most 1.2 times the cache's bytes from DRAM, however many rows share the cache.",
+    says: "The tensor-core main kernel reads at most 1.2 times the cache's bytes from DRAM, however many rows share the cache.",
     quantity: "bytes read from DRAM over the cache's bytes",
     unit: "×",
     bound: atMost(1.2),

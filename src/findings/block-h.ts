@@ -13,7 +13,9 @@ export default {
   corrections,
   conclusion(judgements) {
     const wall = judgements.find(({claim}) => claim === "register-wall");
-    const blame = wall?.verdict === "refuted" ? "; the register wall that the report blamed does not exist" : "";
+    const tiles = measuredVerdict(judgements, "smaller-tiles-cost-time");
+    const cost = tiles?.verdict === "supported" ? ", but its smaller tiles do cost time" : "";
+    const blame = wall?.verdict === "refuted" ? `; the report's register wall does not exist${cost}` : "";
     const halving = measuredVerdict(judgements, "halving-is-faster");
     if (!halving) return `Halving BLOCK_H was meant to raise throughput, which this evidence does not measure${blame}.`;
     return `On the ${halving.gpu}, BLOCK_H 16 runs ${readingSpan(halving, "×")} as fast as 32, ${byVerdict(halving, {

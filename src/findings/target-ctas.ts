@@ -26,6 +26,6 @@ export default {
         : "so the reported fix does not hold here",
       inconclusive: "which does not settle whether the reported fix holds"
     });
-    return `On the ${gain.gpu}, TARGET_CTAS 512 runs ${readingSpan(gain, "×")} as fast as 256 at the batches where the report saw a gain, ${outcome}.`;
+    return `On the ${gain.gpu} at one CTA an SM, TARGET_CTAS 512 runs ${readingSpan(gain, "×")} as fast as 256 at the batches where the report saw a gain, ${outcome}.`;
   }
 } satisfies Finding;

@@ -1,7 +1,7 @@
 import {readFileSync} from "node:fs";
 import {describe, expect, test} from "vitest";
 import {causes} from "../../src/core/attention/block-h/causes.js";
-import {standings} from "../../src/core/attention/target-ctas/standings.js";
+import {leaders, standings} from "../../src/core/attention/target-ctas/standings.js";
 import {fitTimeModel, heldOut} from "../../src/core/attention/target-ctas/time-model.js";
 import {judgeAll} from "../../src/core/claims.js";
 import {encodeParams} from "../../src/core/params.js";
@@ -133,6 +133,12 @@ describe("target-ctas", () => {
     expect(baseline).toMatchObject({schedule: 256, batches: 2, wins: 1, worstBatch: 48});
     expect(baseline.mean).toBeCloseTo(Math.sqrt(baseline.worst), 9);
     expect(others.find(({schedule}) => schedule === 512).wins).toBe(0);
+  });
+
+  test("targets whose means lie within 1% share the lead, and the planner is no fixed target", () => {
+    const means = {256: 1.11, 512: 1.059, 768: 1.057, 1024: 1.07, planner: 0.9};
+    const all = Object.entries(means).map(([name, mean]) => ({schedule: Number(name) || name, mean}));
+    expect([leaders(all), leaders([])]).toEqual([[512, 768], []]);
   });
 
   test("the time model recovers the simulated costs", () => {

@@ -19,13 +19,13 @@ import {medianInterval} from "../../core/statistics.js";
 import {barChart} from "../bar-chart.js";
 import {variantColour} from "../colours.js";
 import {fillTable} from "../decode/fill-table.js";
+import {residencyLabel} from "../decode/words.js";
 import {type Evidence, measuredSource} from "../evidence.js";
 import {figure, tableFigure} from "../figure.js";
 import {cellSql} from "../rows.js";
-import {residencyLabel} from "./timings.js";
 
 const NO_COUNTERS = "This evidence holds no counters for this batch.";
-const LEVELS = {l2_bytes: "from L2 to the SMs", dram_bytes: "from DRAM to L2"} as const;
+const LEVELS = {l2_bytes: "served by L2", dram_bytes: "read from DRAM"} as const;
 
 export function bytesFigure(evidence: Evidence, batch: number): HTMLElement {
   const {run} = evidence;
@@ -43,7 +43,7 @@ export function bytesFigure(evidence: Evidence, batch: number): HTMLElement {
   return figure({
     id: "bytes",
     title: `Bytes that the main kernel reads, at batch ${batch}`,
-    caption: `Nsight Compute's counts for one launch, at the same splits, context ${formatNumber(LONG)} and ${describeResidency(1)}.`,
+    caption: `Nsight Compute's counts for one launch, at the same splits, context ${formatNumber(LONG)} and ${describeResidency(1)}. Every head group receives the whole cache, but from sm_90 on, reads of one sector that reach L2 together can be served as one. So L2 may count fewer bytes than the SMs receive.`,
     sources: [measuredSource(evidence)],
     rows,
     columns: {

@@ -1,29 +1,30 @@
 // The page's sentences that hold numbers. Each is true of whichever run is shown, and says so where it has none.
 
-import {greatest} from "npm:d3";
+import {greatest, median} from "npm:d3";
 import {causes} from "../../core/attention/block-h/causes.js";
 import {
+  busySlowdown,
   compiledKernel,
   counterRatio,
   fillAsReported,
-  isPadded,
   reportedFootprint,
-  rereadingCost,
   tileCost
 } from "../../core/attention/block-h/readings.js";
 import {asReported, BLOCK_HS, variantOf} from "../../core/attention/block-h/trials.js";
 import {REPORTED_BATCHES} from "../../core/attention/decode.js";
 import {byVerdict, measuredVerdict, readingSpan} from "../../core/conclusion.js";
-import {formatNumber, formatRatio, formatReading} from "../../core/format.js";
+import {formatNumber, formatRatio} from "../../core/format.js";
 import {RTX_PRO_6000} from "../../core/models/architectures.js";
 import {footprintOf, SM_REGISTERS, smemBudget} from "../../core/models/occupancy.js";
-import {describeOccupancy} from "../../core/models/occupancy-words.js";
+import {countCtas, describeOccupancy} from "../../core/models/occupancy-words.js";
 import {formatFill} from "../../core/models/waves.js";
 import {reportedValue} from "../../core/reported.js";
 import {batchList, formatChange, listOf, spanOf} from "../decode/words.js";
 import type {Evidence} from "../evidence.js";
 import {STEP_NAMES} from "./causes.js";
 import {halvingRatios} from "./timings.js";
+
+export {paddingSentence} from "../decode/words.js";
 
 export function symptom({reported}: Evidence): string {
   const footprint = reportedFootprint(reported);
@@ -56,12 +57,6 @@ export function measuredResult({run}: Evidence): string {
   return `Of the ${ratios.length} settings timed on the ${run?.info.gpu}, BLOCK_H 16 is slower in ${losses.length} and faster in ${wins.length === 0 ? "none" : `${wins.length}, at ${batchList(where)}`}.`;
 }
 
-export function paddingSentence({run}: Evidence): string {
-  return run && isPadded(run, 1)
-    ? `The ${run.info.gpu} has room for more than one CTA of our kernel on an SM. To time it at one, as the report's kernel ran, the launch asks for shared memory that it does not use. That is padded residency, not an sm_120 measurement.`
-    : "";
-}
-
 export function wallSentence({reported}: Evidence): string {
   const footprint = reportedFootprint(reported);
   if (!footprint) return "";
@@ -69,14 +64,22 @@ export function wallSentence({reported}: Evidence): string {
   return `Two CTAs would need ${registers} × ${threads} × 2 = ${formatNumber(registers * threads * 2)} registers, which was said to be more than the SM's ${formatNumber(SM_REGISTERS)}.`;
 }
 
+export function wallVerdict({judgements}: Evidence): string {
+  const wall = judgements.find(({claim}) => claim === "register-wall");
+  if (!wall?.estimate) return "";
+  return wall.verdict === "refuted"
+    ? `So there is no wall: on the report's own figures, the registers have room for ${countCtas(wall.estimate)}.`
+    : "So the wall is real: on the report's own figures, the registers have room for one CTA only.";
+}
+
 export function smemSentence({run}: Evidence): string {
   const {arch} = RTX_PRO_6000;
-  const lead = `On ${arch}, it is shared memory that admits a second CTA, at ${formatNumber(smemBudget(arch, 2))} bytes or less. But most of that memory is the KV tile, which does not shrink with BLOCK_H.`;
+  const lead = `On ${arch}, it is shared memory that admits a second CTA, at ${formatNumber(smemBudget(arch, 2))} bytes or less.`;
   const [whole, halved] = BLOCK_HS.map((blockH) => run && compiledKernel(run, arch, blockH)).map(
     (kernel) => kernel && footprintOf(kernel).smemBytes
   );
   if (!whole || !halved) return lead;
-  return `${lead} In our kernel, halving takes shared memory from ${formatNumber(whole)} to ${formatNumber(halved)} bytes.`;
+  return `${lead} In our kernel most of it is the KV tile, which does not shrink with BLOCK_H, so halving takes it only from ${formatNumber(whole)} to ${formatNumber(halved)} bytes.`;
 }
 
 export function causeSentence({run}: Evidence, batch: number): string {
@@ -91,7 +94,7 @@ export function causeSentence({run}: Evidence, batch: number): string {
 export function tileSentence({run}: Evidence): string {
   const cost = run && tileCost(run);
   return cost
-    ? `With memory idle and no byte read twice, a head takes ${formatReading(cost, "×")} as long at BLOCK_H 16 as at 32.`
+    ? `With memory idle and no byte read twice, a head takes ${formatRatio(cost.estimate)} as long at BLOCK_H 16 as at 32.`
     : "";
 }
 
@@ -102,11 +105,13 @@ export function trafficSentence({run}: Evidence): string {
       formatRatio
     )
   );
-  const cost = run && rereadingCost(run);
-  return [
-    l2 && dram ? `Here BLOCK_H 16 reads ${l2} as many bytes from L2 as 32, and ${dram} as many from DRAM.` : "",
-    cost ? `Going from an idle GPU to a busy one slows it ${formatReading(cost, "×")} as much as it slows 32.` : ""
-  ].join(" ");
+  return l2 && dram ? `Here BLOCK_H 16 reads ${l2} as many bytes from L2 as 32, and ${dram} as many from DRAM.` : "";
+}
+
+export function rereadingSentence({run}: Evidence): string {
+  const [whole, halved] = BLOCK_HS.map((blockH) => run && median(busySlowdown(run, blockH).values()));
+  if (!whole || !halved) return "";
+  return `If those reads cost time, a busy GPU must slow a tile more with four readers than with two. From idle to busy, a tile's time changes by ${formatChange(halved)} with four, at BLOCK_H 16, and by ${formatChange(whole)} with two, at 32.`;
 }
 
 export function fillSentence(): string {
@@ -124,11 +129,12 @@ export function residencySentence({judgements}: Evidence): string {
     measuredVerdict(judgements, id)
   );
   if (!second || !promised) return "This evidence does not time two CTAs an SM.";
-  return `On the ${second.gpu}, a second CTA makes BLOCK_H 16 ${readingSpan(second, "×")} as fast at the same splits. With it, BLOCK_H 16 runs ${readingSpan(promised, "×")} as fast as BLOCK_H 32 does with one, so the prediction ${byVerdict(
+  const everywhere = promised.readings.every(({verdict}) => verdict === "refuted");
+  return `On the ${second.gpu}, a second CTA makes BLOCK_H 16 ${readingSpan(second, "×")} as fast at the same splits. With it, BLOCK_H 16 runs ${readingSpan(promised, "×")} as fast as BLOCK_H 32 does with one, so for our kernel the prediction ${byVerdict(
     promised,
     {
       supported: "would have held, had the second CTA fitted",
-      refuted: "would have failed at some batch even if the second CTA had fitted",
+      refuted: `would have failed at ${everywhere ? "every" : "some"} batch even if the second CTA had fitted`,
       inconclusive: "is left open even where the second CTA fits"
     }
   )}.`;

@@ -1,6 +1,6 @@
 // BLOCK_H 16 against 32, as timed.
 
-import {gain, isPadded} from "../../core/attention/block-h/readings.js";
+import {gain} from "../../core/attention/block-h/readings.js";
 import {
   asReported,
   atFixedSplits,
@@ -10,7 +10,7 @@ import {
   TIMELINE_BATCH,
   variantOf
 } from "../../core/attention/block-h/trials.js";
-import {BASELINE_TARGET, CONTEXTS, describeResidency, LONG, REPORTED_BATCHES} from "../../core/attention/decode.js";
+import {BASELINE_TARGET, CONTEXTS, LONG, REPORTED_BATCHES} from "../../core/attention/decode.js";
 import {cellOf, cellValue, summarize} from "../../core/cells.js";
 import {formatDuration, formatNumber} from "../../core/format.js";
 import {formatFill, wavesOf} from "../../core/models/waves.js";
@@ -20,15 +20,12 @@ import {INK, MUTED, variantColour} from "../colours.js";
 import {NO_INTERVAL, RATIO_COLUMNS, type Ratio, ratioPanels} from "../decode/ratio-panels.js";
 import {reportedThroughputFigure} from "../decode/reported-throughput.js";
 import {recording, timelineFigure} from "../decode/timelines.js";
+import {residencyLabel} from "../decode/words.js";
 import {type Evidence, measuredSource, reportedSource} from "../evidence.js";
 import {figure} from "../figure.js";
 import {cellSql} from "../rows.js";
 
 const seriesOf = (context: number): string => `context ${formatNumber(context)}`;
-
-export function residencyLabel(run: Run | undefined, ctasPerSm: number): string {
-  return `${describeResidency(ctasPerSm)}${run && isPadded(run, ctasPerSm) ? ", by padding" : ""}`;
-}
 
 export function halvingRatios(run: Run | undefined, trial: typeof asReported): Ratio[] {
   return RESIDENCIES.flatMap((ctasPerSm) =>

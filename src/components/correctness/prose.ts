@@ -41,8 +41,13 @@ export function lostTokenSentence({judgements}: Evidence): string {
 export function gateAdvice({judgements}: Evidence): string {
   const passes = measuredVerdict(judgements, "every-variant-passes");
   if (!passes) return "Run the gate on your GPU before you trust a timing from it.";
+  const sanitizer = measuredVerdict(judgements, "sanitizer-is-clean");
+  const caveat =
+    sanitizer?.verdict === "refuted"
+      ? `, but find the cause of ${sanitizer.deciding?.label}'s errors before you rely on them`
+      : "";
   return byVerdict(passes, {
-    supported: `The variants are sound on the ${passes.gpu}, as far as these cases reach. Run the gate again on any other GPU.`,
+    supported: `The variants give right answers on the ${passes.gpu}, as far as these cases reach${caveat}. Run the gate again on any other GPU.`,
     refuted: `Mend the variant that fails the case ${passes.deciding?.label} before you use any of its results.`,
     inconclusive: "Run the whole gate: this run covers only some of its cases."
   });

@@ -9,6 +9,7 @@ import type {Run} from "../../core/run.js";
 import {ACCENT, MUTED} from "../colours.js";
 import {NO_INTERVAL, RATIO_COLUMNS, type Ratio, ratioPanels} from "../decode/ratio-panels.js";
 import {reportedThroughputFigure} from "../decode/reported-throughput.js";
+import {residencyLabel} from "../decode/words.js";
 import {type Evidence, measuredSource, modelledSource, reportedSource} from "../evidence.js";
 import {figure} from "../figure.js";
 import {scheduleColour} from "./schedules.js";
@@ -83,7 +84,7 @@ export function headlineFigure(evidence: Evidence): HTMLElement {
   return changeFigure(evidence, rows, {
     id: "speed-up",
     title: `Speed-up of TARGET_CTAS ${REPORTED_TARGET} over ${BASELINE_TARGET}, on two GPUs`,
-    caption: `The wave model has no free parameter: it is the ratio of the two fills. Reported bars are single readings of serving throughput, of which attention is only a part. Measured ones are at BLOCK_H ${BLOCK_H}, 64 heads, context ${formatNumber(LONG)} and ${describeResidency(1)}, with a 95% interval at their end.`
+    caption: `The wave model has no free parameter: it is the ratio of the two fills. Reported bars are single readings of serving throughput, of which attention is only a part. Measured ones are at BLOCK_H ${BLOCK_H}, 64 heads, context ${formatNumber(LONG)} and ${residencyLabel(run, 1)}, with a 95% interval at their end.`
   });
 }
 

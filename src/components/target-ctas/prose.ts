@@ -1,6 +1,6 @@
 // The page's sentences that hold numbers. Each is true of whichever run is shown, and says so where it has none.
 
-import {greatest} from "npm:d3";
+import {greatest, max} from "npm:d3";
 import {BASELINE_TARGET, CONTEXTS, LONG, REPORTED_BATCHES} from "../../core/attention/decode.js";
 import {
   BLOCK_H,
@@ -10,17 +10,20 @@ import {
   PLANNER,
   REPORTED_TARGET,
   SMALL_BATCHES,
+  selectorOf,
   TARGETS
 } from "../../core/attention/target-ctas/loads.js";
-import {describeLoad, fillGain} from "../../core/attention/target-ctas/readings.js";
-import {bestOnAverage, standings} from "../../core/attention/target-ctas/standings.js";
+import {describeLoad, fillGain, medianNs} from "../../core/attention/target-ctas/readings.js";
+import {leaders, standings, TIE} from "../../core/attention/target-ctas/standings.js";
 import {fitTimeModel, heldOut, medianError} from "../../core/attention/target-ctas/time-model.js";
+import {cellValue} from "../../core/cells.js";
 import {byVerdict, measuredVerdict, readingSpan} from "../../core/conclusion.js";
-import {formatDuration, formatNumber, formatQuantity, formatRatio, formatReading} from "../../core/format.js";
+import {formatBytes, formatDuration, formatNumber, formatQuantity, formatRatio} from "../../core/format.js";
 import {HOPPER, RTX_PRO_6000} from "../../core/models/architectures.js";
 import {decodeGrid} from "../../core/models/attention-grid.js";
 import {formatFill} from "../../core/models/waves.js";
 import {reportedValue} from "../../core/reported.js";
+import {readBandwidth} from "../../core/scoreboard.js";
 import {batchList, formatChange, listOf} from "../decode/words.js";
 import type {Evidence} from "../evidence.js";
 import {partsAt} from "./breakdown.js";
@@ -55,9 +58,9 @@ export function predictionSentence({judgements, run}: Evidence): string {
   const results = Object.entries(PREDICTION).flatMap(([id, name]) => {
     const result = measuredVerdict(judgements, id);
     if (!result) return [];
-    const readings = result.readings
-      .filter(({estimate}) => estimate !== null)
-      .map((reading) => `${formatReading(reading, "×")} at ${reading.label}`);
+    const readings = result.readings.flatMap(({estimate, label}) =>
+      estimate === null ? [] : `${formatRatio(estimate)} at ${label}`
+    );
     return `${name} ${byVerdict(result, {supported: "holds", refuted: "fails its threshold", inconclusive: "is not settled"})}: ${listOf(readings)}.`;
   });
   if (results.length > 0)
@@ -90,12 +93,14 @@ export function combineSentence({run}: Evidence, batch: number): string {
 
 export function bestSentence({run}: Evidence, family: Family): string {
   const all = run ? standings(run, family) : [];
-  const [best, theirs] = [bestOnAverage(all), all.find(({schedule}) => schedule === REPORTED_TARGET)];
-  if (!best || !theirs) return "This evidence does not time every fixed target, so it cannot say.";
-  const lead =
-    best === theirs
-      ? `On average it is, on the ${run?.info.gpu} at context ${familyName(family)}.`
-      : `Not on the ${run?.info.gpu} at context ${familyName(family)}, where ${best.schedule} is the best on average.`;
+  const [best, theirs] = [leaders(all), all.find(({schedule}) => schedule === REPORTED_TARGET)];
+  if (!theirs) return "This evidence does not time every fixed target, so it cannot say.";
+  const place = `the ${run?.info.gpu} at context ${familyName(family)}`;
+  const lead = !best.includes(REPORTED_TARGET)
+    ? `Not on ${place}, where ${listOf(best)} ${best.length > 1 ? "are" : "is"} the best on average.`
+    : best.length > 1
+      ? `It ties. On ${place}, ${listOf(best)} lie within ${100 * TIE}% of each other on average.`
+      : `On average it is, on ${place}.`;
   return `${lead} Of the ${theirs.batches} batches timed, ${REPORTED_TARGET} is the fastest fixed target at ${theirs.wins}. At its worst, batch ${theirs.worstBatch}, it takes ${formatRatio(theirs.worst)} the time of the best one.`;
 }
 
@@ -134,13 +139,31 @@ export function smallBatchSentence({judgements}: Evidence): string {
   )}.`;
 }
 
+export function bandwidthSentence({run}: Evidence): string {
+  const ceiling = run && readBandwidth(run);
+  const rates = REPORTED_BATCHES.flatMap((batch) =>
+    TARGETS.map((target) => {
+      const load = evenLoad(batch);
+      const [bytes, ns] = run
+        ? [cellValue(run, "unique_bytes", selectorOf(target, load)), medianNs(run, target, load)]
+        : [];
+      return bytes && ns && (bytes / ns) * 1e9;
+    })
+  );
+  const most = max(rates, (rate) => rate);
+  if (!ceiling || !most) return "";
+  return `At the reported batches, ours reads the cache at up to ${formatFill(most / ceiling)} of the ${formatBytes(ceiling)}/s that the ${run.info.gpu} reached.`;
+}
+
 export function targetAdvice({run}: Evidence): string {
   const best = CONTEXTS.flatMap((context) => {
-    const standing = run && bestOnAverage(standings(run, {context, ragged: false}));
-    return standing ? `${standing.schedule} at context ${formatNumber(context)}` : [];
+    const targets = run ? leaders(standings(run, {context, ragged: false})) : [];
+    return targets.length > 0 ? `${listOf(targets, "disjunction")} at context ${formatNumber(context)}` : [];
   });
   const found =
-    best.length > 0 ? ` Over the batches timed on the ${run?.info.gpu}, the best on average is ${listOf(best)}.` : "";
+    best.length > 0
+      ? ` Over the batches timed on the ${run?.info.gpu}, the best on average is ${best.join(", and ")}.`
+      : "";
   return `Do not carry a TARGET_CTAS from one GPU to another: it is a fit to one SM count and a few batches.${found}`;
 }
 

@@ -21,6 +21,7 @@ import type {Run} from "../../core/run.js";
 import {type Estimate, medianInterval} from "../../core/statistics.js";
 import {INK, MUTED, PAPER} from "../colours.js";
 import {HEADING_HEIGHT, panelHeading, panels} from "../decode/panels.js";
+import {residencyLabel} from "../decode/words.js";
 import {type Evidence, measuredSource, modelledSource} from "../evidence.js";
 import {figure} from "../figure.js";
 import {GRID, plot} from "../plot.js";
@@ -114,7 +115,7 @@ export function sawtoothFigure(evidence: Evidence, family: Family): HTMLElement 
   return figure({
     id: "sawtooth",
     title: `Speed against batch, at context ${familyName(family)}`,
-    caption: `Higher is faster. Main kernel plus combine, at one CTA an SM; a 95% interval may be narrower than its dot. ${why}`,
+    caption: `Higher is faster. Main kernel plus combine, at ${residencyLabel(run, 1)}; a 95% interval may be narrower than its dot. ${why}`,
     sources: [measuredSource(evidence), modelled ? modelledSource(run?.info.gpu ?? null) : undefined],
     legend: [
       {label: "fixed target", colour, sign: "●"},

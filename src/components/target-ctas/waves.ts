@@ -21,6 +21,7 @@ import {type Lanes, laneDrawing} from "../decode/lanes.js";
 import {panels} from "../decode/panels.js";
 import {presetMenu} from "../decode/presets.js";
 import {COMBINE_LEGEND, HOW_TO_READ, type Recording, recording, timelineFigure} from "../decode/timelines.js";
+import {residencyLabel} from "../decode/words.js";
 import {type Evidence, measuredSource, modelledSource} from "../evidence.js";
 import {figure} from "../figure.js";
 import {scheduleColour, scheduleName} from "./schedules.js";
@@ -118,7 +119,7 @@ export function recordedFigure(evidence: Evidence, batch: number): HTMLElement {
   return timelineFigure(evidence, launches, {
     id: "timelines",
     title: `Every CTA of one call, at batch ${batch} and context ${formatNumber(LONG)}`,
-    caption: "The same work on one time scale, at one CTA an SM."
+    caption: `The same work on one time scale, at ${residencyLabel(evidence.run, 1)}.`
   });
 }
 

@@ -25,12 +25,17 @@ function counter({run}: Evidence, metric: Metric, variant: string, setting: Sett
 
 export function instructionSentence(evidence: Evidence, asked: Setting): string {
   const setting = profiledSetting(evidence.run, asked);
-  const [loads, all, bytes] = (["load_instructions", "instructions", "l1_bytes"] as const).map((metric) => {
-    const [scalar, vector] = ["scalar", "vector"].map((variant) => counter(evidence, metric, variant, setting));
-    return scalar && vector && scalar / vector;
-  });
+  const [loads, all, bytes, issuing] = (["load_instructions", "instructions", "l1_bytes", "issue_active"] as const).map(
+    (metric) => {
+      const [scalar, vector] = ["scalar", "vector"].map((variant) => counter(evidence, metric, variant, setting));
+      return scalar && vector && scalar / vector;
+    }
+  );
   if (!loads || !all || !bytes) return "This evidence lacks the counters that would confirm or deny it.";
-  return `${setting.nsplit === asked.nsplit ? "There" : `At ${at(setting)}`}, the scalar kernel executes ${formatRatio(loads)} as many loads as the vector kernel and ${formatRatio(all)} as many instructions in all, to ask for ${formatRatio(bytes)} as many bytes.`;
+  const rate = issuing
+    ? ` The model knows only the count of instructions. The vector kernel also issues in ${formatRatio(1 / issuing)} as large a share of its cycles, for the reasons charted below, and the two together give ${formatRatio(all / issuing)}.`
+    : "";
+  return `${setting.nsplit === asked.nsplit ? "There" : `At ${at(setting)}`}, the scalar kernel executes ${formatRatio(loads)} as many loads as the vector kernel and ${formatRatio(all)} as many instructions in all, to ask for ${formatRatio(bytes)} as many bytes.${rate}`;
 }
 
 export function trafficSentence(evidence: Evidence, asked: Setting): string {

@@ -78,7 +78,7 @@ export const claims: Claim[] = [
   prediction("batch-64-is-unchanged", "512 moves batch 64, the control, by under 5%", [64], between(0.95, 1.05)),
   {
     id: "512-is-the-best-target",
-    says: "At the long context, 512 is within 3% of the best fixed target at every batch from 1 to 128.",
+    says: "At the long context, 512 is within 3% of the best fixed target at every batch of the sweep, from 1 to 128.",
     quantity: "time of 512 over the best fixed target's",
     unit: "×",
     bound: atMost(1.03),
@@ -91,7 +91,7 @@ export const claims: Claim[] = [
   },
   {
     id: "planner-matches-the-best-target",
-    says: "The planner is within 3% of the best fixed target, or ahead of it, at every batch, at both contexts, ragged or not.",
+    says: "The planner is within 3% of the best fixed target, or ahead of it, at every batch of the sweep, at both contexts, ragged or not.",
     quantity: "time of the planner over the best fixed target's",
     unit: "×",
     bound: atMost(1.03),

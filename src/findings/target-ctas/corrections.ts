@@ -32,7 +32,7 @@ export const corrections: Correction[] = [
   {
     id: "second-wave",
     claim: "model-gives-the-reported-fills",
-    reported: `At batch 80 and TARGET_CTAS ${BASELINE_TARGET}, the second wave is 85% full.`,
+    reported: `Batch 80, at TARGET_CTAS ${BASELINE_TARGET}, is put at 85% full.`,
     calculation({reported}) {
       const [batch, targetCtas] = [80, BASELINE_TARGET];
       const theirs = reportedValue(reported, {
@@ -42,7 +42,7 @@ export const corrections: Correction[] = [
       });
       const {ctas, waves, fill, lastWaveFill} = decodeGrid({batch, blockH: BLOCK_H, targetCtas}, {sms, ctasPerSm: 1});
       if (theirs === undefined || Math.round(100 * lastWaveFill) === theirs) return undefined;
-      return `${ctas} CTAs leave ${ctas % sms} for the second wave, and ${ctas % sms} / ${sms} = ${formatFill(lastWaveFill)}. The ${formatFill(fill)} is the fill over both waves: ${waves.toFixed(2)} / ${Math.ceil(waves)}.`;
+      return `That is right for both waves together, ${waves.toFixed(2)} / ${Math.ceil(waves)} = ${formatFill(fill)}, but not for the second. ${ctas} CTAs leave it ${ctas % sms}, and ${ctas % sms} / ${sms} = ${formatFill(lastWaveFill)}.`;
     }
   }
 ];

@@ -58,10 +58,14 @@ export function tileCost(run: Run): Estimate | undefined {
   return pairedRatio(twoTiles, tileNs(run, idle(32)));
 }
 
+/** A CTA's time on a GPU that is busy with 64 heads, over its time on an idle one, in each round. */
+export function busySlowdown(run: Run, blockH: BlockH): Rounds {
+  return divided(tileNs(run, busy(blockH)), tileNs(run, idle(blockH)));
+}
+
 /** How much more a busy GPU slows a CTA when four read each token than when two do. */
 export function rereadingCost(run: Run): Estimate | undefined {
-  const slowdown = (blockH: BlockH): Rounds => divided(tileNs(run, busy(blockH)), tileNs(run, idle(blockH)));
-  return pairedRatio(slowdown(16), slowdown(32));
+  return pairedRatio(busySlowdown(run, 16), busySlowdown(run, 32));
 }
 
 export function compiledKernel(run: Run, arch: string | null, blockH: BlockH): Row<"resources"> | undefined {

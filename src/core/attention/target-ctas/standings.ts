@@ -38,6 +38,15 @@ export function standings(run: Run, family: Family): Standing[] {
   });
 }
 
+/** Means that lie closer than this may change places from one capture to the next. */
+export const TIE = 0.01;
+
+/** The fixed targets that tie for the best mean, from the lowest target. */
+export function leaders(all: Standing[]): Schedule[] {
+  const best = bestOnAverage(all)?.mean ?? 0;
+  return all.flatMap(({schedule, mean}) => (schedule !== PLANNER && mean <= best * (1 + TIE) ? schedule : []));
+}
+
 export function bestOnAverage(all: Standing[]): Standing | undefined {
   return least(
     all.filter(({schedule}) => schedule !== PLANNER),
