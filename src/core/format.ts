@@ -11,6 +11,16 @@ export function formatNumber(value: number): string {
 const WHOLE = new Intl.NumberFormat("en-US");
 const DIGITS = new Intl.NumberFormat("en-US", {minimumSignificantDigits: 3, maximumSignificantDigits: 3});
 
+/** `1 launch`, `2 launches`. */
+export function formatCount(count: number, noun: string): string {
+  return `${formatNumber(count)} ${noun}${count === 1 ? "" : /(ch|s)$/.test(noun) ? "es" : "s"}`;
+}
+
+/** `a, b and c`, or as a disjunction `a, b or c`. */
+export function listOf(items: Iterable<string | number>, type?: "disjunction"): string {
+  return new Intl.ListFormat("en-GB", {type}).format(Array.from(items, String));
+}
+
 /** Near 1, three digits would hide which side of a threshold a ratio lies on. */
 export function formatRatio(value: number): string {
   return `${Math.abs(value - 1) < 0.1 ? value.toFixed(3) : formatNumber(value)}×`;

@@ -15,6 +15,12 @@ export function matches(params: Params, where: Params): boolean {
   return Object.entries(where).every(([key, value]) => params[key] === value);
 }
 
+/** Gives a function that drops the parameters on which all of these agree. */
+export function withoutShared(all: Params[]): (params: Params) => Params {
+  const varies = ([key, value]: [string, number]): boolean => all.some((params) => params[key] !== value);
+  return (params) => Object.fromEntries(Object.entries(params).filter(varies));
+}
+
 /** For people: `context=4096 nsplit=64`. */
 export function describeParams(params: Params): string {
   return Object.entries(params)

@@ -1,10 +1,9 @@
+import {PREDICTION} from "../core/attention/target-ctas/readings.js";
 import {byVerdict, measuredVerdict, readingSpan} from "../core/conclusion.js";
 import type {Finding} from "../core/finding.js";
 import {claims} from "./target-ctas/claims.js";
 import {corrections} from "./target-ctas/corrections.js";
 import {experiment} from "./target-ctas/sweep.js";
-
-const PREDICTION = ["512-helps-at-48-and-80", "512-hurts-at-96", "batch-64-is-unchanged"];
 
 export default {
   slug: "target-ctas",
@@ -18,7 +17,7 @@ export default {
     if (!gain) {
       return "The report credits TARGET_CTAS 512 with a fuller last wave on 188 SMs, which this evidence does not measure.";
     }
-    const predicted = PREDICTION.every((id) => measuredVerdict(judgements, id)?.verdict === "supported");
+    const predicted = Object.keys(PREDICTION).every((id) => measuredVerdict(judgements, id)?.verdict === "supported");
     const outcome = byVerdict(gain, {
       supported: "so the reported fix holds",
       refuted: predicted

@@ -1,7 +1,7 @@
 // The occupancy calculator's drawings: what fills the SM, and where the steps lie.
 
 import * as Plot from "npm:@observablehq/plot";
-import {create, range, scaleLinear} from "npm:d3";
+import {range, scaleLinear} from "npm:d3";
 import {formatNumber} from "../../core/format.js";
 import {ARCHITECTURES, type Arch} from "../../core/models/architectures.js";
 import {
@@ -16,6 +16,7 @@ import {
 import {countCtas, LIMIT_NAMES} from "../../core/models/occupancy-words.js";
 import {ACCENT, INK, MUTED, PAPER} from "../colours.js";
 import {HEADING_HEIGHT, panelHeading, panels} from "../decode/panels.js";
+import {blankDrawing} from "../drawing.js";
 import {modelledSource} from "../evidence.js";
 import {figure} from "../figure.js";
 import {GRID, HALO, plot} from "../plot.js";
@@ -49,11 +50,7 @@ const SM_SHARE = 0.86;
 
 function budgetDrawing(budgets: Budget[], ctasPerSm: number, width: number): Element {
   const height = budgets.length * ROW.height - 6;
-  const drawing = create("svg")
-    .attr("width", width)
-    .attr("height", height)
-    .attr("viewBox", [0, 0, width, height])
-    .attr("font-size", 12);
+  const drawing = blankDrawing(width, height);
   for (const [i, {limit, per_cta, per_sm, allows, binds}] of budgets.entries()) {
     const row = drawing
       .append("g")

@@ -7,6 +7,7 @@ import {variantOf} from "../../core/attention/block-h/trials.js";
 import {LONG} from "../../core/attention/decode.js";
 import {formatNumber, formatRatio, formatReading} from "../../core/format.js";
 import {INK, MUTED, variantColour} from "../colours.js";
+import {estimateColumns} from "../columns.js";
 import {formatChange} from "../decode/words.js";
 import {type Evidence, measuredSource, modelledSource} from "../evidence.js";
 import {figure} from "../figure.js";
@@ -76,7 +77,6 @@ function waterfall(steps: Step[], width: number): Element {
 export function causesFigure(evidence: Evidence, batch: number): HTMLElement {
   const {run} = evidence;
   const steps = run ? causes(run, batch) : [];
-  const ratio = (label: string) => ({label, format: formatRatio});
   return figure({
     id: "causes",
     title: `From BLOCK_H 32 to 16, one change at a time, at batch ${batch}`,
@@ -95,9 +95,7 @@ export function causesFigure(evidence: Evidence, batch: number): HTMLElement {
       step: "step",
       kind: "evidence",
       total: "a total",
-      estimate: ratio("time"),
-      low: ratio("low"),
-      high: ratio("high")
+      ...estimateColumns("time", formatRatio)
     },
     chart: (width) => waterfall(steps, width),
     empty: "This evidence lacks the launches that tell the causes apart. A full capture has them."

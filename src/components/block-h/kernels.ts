@@ -60,18 +60,14 @@ export function compiledTable(evidence: Evidence): HTMLElement {
     const footprint = footprintOf(kernel);
     const {ctasPerSm, limitedBy} = occupancy(arch, footprint);
     return {
-      ...{
-        arch,
-        block_h: blockH,
-        registers: kernel.registers,
-        spill_bytes: kernel.spill_bytes,
-        smem_bytes: footprint.smemBytes
-      },
-      ...{
-        ctas_per_sm: ctasPerSm,
-        runtime_ctas_per_sm: kernel.runtime_ctas_per_sm,
-        limited_by: describeLimits(limitedBy)
-      }
+      arch,
+      block_h: blockH,
+      registers: kernel.registers,
+      spill_bytes: kernel.spill_bytes,
+      smem_bytes: footprint.smemBytes,
+      ctas_per_sm: ctasPerSm,
+      runtime_ctas_per_sm: kernel.runtime_ctas_per_sm,
+      limited_by: describeLimits(limitedBy)
     };
   });
   return tableFigure({

@@ -13,11 +13,19 @@ import {
 } from "../../core/attention/block-h/trials.js";
 import {BASELINE_TARGET, describeResidency, LONG} from "../../core/attention/decode.js";
 import {cellValue} from "../../core/cells.js";
-import {formatBytes, formatDuration, formatNumber, formatQuantity, formatRatio} from "../../core/format.js";
+import {
+  formatBytes,
+  formatCount,
+  formatDuration,
+  formatNumber,
+  formatQuantity,
+  formatRatio
+} from "../../core/format.js";
 import type {Metric} from "../../core/metrics.js";
 import {medianInterval} from "../../core/statistics.js";
 import {barChart} from "../bar-chart.js";
 import {variantColour} from "../colours.js";
+import {estimateColumns} from "../columns.js";
 import {fillTable} from "../decode/fill-table.js";
 import {residencyLabel} from "../decode/words.js";
 import {type Evidence, measuredSource} from "../evidence.js";
@@ -80,10 +88,9 @@ export function probeFigure(evidence: Evidence): HTMLElement {
   });
   const bars = rows.map((row) => ({
     ...{...row, group: `BLOCK_H ${row.block_h}`, colour: variantColour(variantOf(row.block_h))},
-    label: `${row.ctas === PROBE_CTAS.idle ? "idle" : "busy"}, ${row.readers} reader${row.readers === 1 ? "" : "s"}`,
+    label: `${row.ctas === PROBE_CTAS.idle ? "idle" : "busy"}, ${formatCount(row.readers, "reader")}`,
     remark: `${formatDuration(row.estimate / row.block_h)} a head`
   }));
-  const time = (label: string) => ({label, format: formatDuration});
   return figure({
     id: "probes",
     title: "The time that one CTA takes for one KV tile",
@@ -94,9 +101,7 @@ export function probeFigure(evidence: Evidence): HTMLElement {
       block_h: "BLOCK_H",
       ctas: "CTAs",
       readers: "readers",
-      estimate: time("time a tile"),
-      low: time("low"),
-      high: time("high"),
+      ...estimateColumns("time a tile", formatDuration),
       l2_bytes: {label: "from L2", format: formatBytes},
       dram_bytes: {label: "from DRAM", format: formatBytes}
     },

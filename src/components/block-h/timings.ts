@@ -12,11 +12,12 @@ import {
 } from "../../core/attention/block-h/trials.js";
 import {BASELINE_TARGET, CONTEXTS, LONG, REPORTED_BATCHES} from "../../core/attention/decode.js";
 import {cellOf, cellValue, summarize} from "../../core/cells.js";
-import {formatDuration, formatNumber} from "../../core/format.js";
+import {formatCount, formatDuration, formatNumber} from "../../core/format.js";
 import {formatFill, wavesOf} from "../../core/models/waves.js";
 import type {Run} from "../../core/run.js";
 import {barChart} from "../bar-chart.js";
 import {INK, MUTED, variantColour} from "../colours.js";
+import {estimateColumns} from "../columns.js";
 import {NO_INTERVAL, RATIO_COLUMNS, type Ratio, ratioPanels} from "../decode/ratio-panels.js";
 import {reportedThroughputFigure} from "../decode/reported-throughput.js";
 import {recording, timelineFigure} from "../decode/timelines.js";
@@ -134,15 +135,12 @@ export function timesFigure(
     })
   );
   const bars = rows.map((row) => ({
-    ...{
-      ...row,
-      group: `batch ${row.batch}`,
-      label: `BLOCK_H ${row.block_h}`,
-      colour: variantColour(variantOf(row.block_h))
-    },
-    remark: `${row.splits} split${row.splits === 1 ? "" : "s"}, fill ${formatFill(row.fill)}`
+    ...row,
+    group: `batch ${row.batch}`,
+    label: `BLOCK_H ${row.block_h}`,
+    colour: variantColour(variantOf(row.block_h)),
+    remark: `${formatCount(row.splits ?? 1, "split")}, fill ${formatFill(row.fill)}`
   }));
-  const time = (label: string) => ({label, format: formatDuration});
   return figure({
     id: "times",
     title: `Time a call, at ${seriesOf(context)} and ${residencyLabel(run, ctasPerSm)}`,
@@ -150,14 +148,12 @@ export function timesFigure(
     sources: [measuredSource(evidence)],
     rows,
     columns: {
-      ...{
-        batch: "batch",
-        block_h: "BLOCK_H",
-        splits: "splits",
-        ctas: "CTAs",
-        fill: {label: "fill", format: formatFill}
-      },
-      ...{estimate: time("time a call"), low: time("low"), high: time("high")}
+      batch: "batch",
+      block_h: "BLOCK_H",
+      splits: "splits",
+      ctas: "CTAs",
+      fill: {label: "fill", format: formatFill},
+      ...estimateColumns("time a call", formatDuration)
     },
     chart: (width) => barChart(bars, {width, axis: "time a call", format: formatDuration}),
     sql: cellSql(run, "duration", {where: {context, target_ctas: BASELINE_TARGET, ctas_per_sm: ctasPerSm}}),

@@ -2,8 +2,8 @@
 
 import * as Plot from "npm:@observablehq/plot";
 import {max, mean, range, sum} from "npm:d3";
+import {formatCount} from "../../core/format.js";
 import {type Routing, routeSteps, type Simulation} from "../../core/models/routing.js";
-import {formatCount} from "../../core/site/count.js";
 import {INK, MUTED, verdictColour} from "../colours.js";
 import {figure} from "../figure.js";
 import {NARROW, plot} from "../plot.js";

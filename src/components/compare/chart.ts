@@ -1,9 +1,8 @@
 import * as Plot from "npm:@observablehq/plot";
-import {group} from "npm:d3";
 import type {Change} from "../../core/compare/changes.js";
 import {describeChange} from "../../core/compare/markdown.js";
 import {formatRatio} from "../../core/format.js";
-import {decodeParams} from "../../core/params.js";
+import {decodeParams, describeParams, withoutShared} from "../../core/params.js";
 import {INK, MUTED, verdictColour} from "../colours.js";
 import {CHARACTER_WIDTH, GRID, HALO, plot} from "../plot.js";
 
@@ -18,17 +17,11 @@ export const CHANGE_LEGEND = ["better", "worse", "same or inconclusive"].map((la
 
 /** Names each cell by what tells it from the others: the parameters that they all share are left out. */
 function labelsOf(changes: Change[]): string[] {
-  const entries = changes.map(({params}) =>
-    Object.entries(decodeParams(params)).map(([key, value]) => `${key}=${value}`)
-  );
-  const shared = group(entries.flat(), (entry) => entry);
-  const shaped = entries.filter((own) => own.length > 0).length;
-  return changes.map(({name, variant, metric}, i) =>
-    [
-      variant || name,
-      ...(metric === "duration" ? [] : [metric]),
-      ...(entries[i] ?? []).filter((entry) => shared.get(entry)?.length !== shaped)
-    ].join(" ")
+  const own = withoutShared(changes.filter(({params}) => params !== "{}").map(({params}) => decodeParams(params)));
+  return changes.map(({name, variant, metric, params}) =>
+    [variant || name, metric !== "duration" && metric, describeParams(own(decodeParams(params)))]
+      .filter(Boolean)
+      .join(" ")
   );
 }
 

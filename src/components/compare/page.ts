@@ -77,12 +77,10 @@ function changeFigures({a, b, changes}: Comparison): HTMLElement[] {
       id: "largest-changes",
       title: "The largest changes in times and rates",
       caption: `B over A, with 95% intervals that allow for drift between the runs. The table has all ${timings.length} cells.`,
-      ...{
-        sources,
-        rows: drawn.length > 0 ? timings : [],
-        legend: CHANGE_LEGEND,
-        columns: {...columns, verdict: "verdict"}
-      },
+      sources,
+      rows: drawn.length > 0 ? timings : [],
+      legend: CHANGE_LEGEND,
+      columns: {...columns, verdict: "verdict"},
       empty: "The runs have no timed cell in common.",
       chart: (width) => changeChart(drawn, width)
     }),

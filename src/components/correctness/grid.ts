@@ -136,7 +136,8 @@ function gridFigure(
     chart: (width) => gridChart(rows, run, planted, width),
     sql:
       run &&
-      `SELECT case_name, variant, reference, max(error) AS error, min(tolerance) AS tolerance, bool_and(passed) AS passed
+      `SELECT case_name, variant, reference, CASE WHEN count(error) = count(*) THEN max(error) END AS error,
+       min(tolerance) AS tolerance, bool_and(passed) AS passed
 FROM checks
 WHERE run_id = ${sqlText(run.info.run_id)} AND stage <> 'sweep' AND ${planted ? "" : "NOT "}planted
 GROUP BY ALL

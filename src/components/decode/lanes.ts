@@ -1,8 +1,9 @@
 // A drawing of CTAs in time, with a row for each SM. The wave model and a recorded launch are drawn alike.
 
-import {axisBottom, create, max, scaleLinear, select} from "npm:d3";
+import {axisBottom, max, scaleLinear, select} from "npm:d3";
 import type {PlacedSpan} from "../../core/models/spans.js";
 import {INK, MUTED} from "../colours.js";
+import {blankDrawing} from "../drawing.js";
 
 export interface Lanes {
   title: string;
@@ -30,11 +31,7 @@ export function laneDrawing(lanes: Lanes, width: number): Element {
   const x = scaleLinear([0, until], [MARGIN.left, width - MARGIN.right]);
   const y = scaleLinear([0, sms], [MARGIN.top, height - MARGIN.bottom]);
   const rowHeight = y(1) - y(0);
-  const drawing = create("svg")
-    .attr("width", width)
-    .attr("height", height)
-    .attr("viewBox", [0, 0, width, height])
-    .attr("font-size", 12);
+  const drawing = blankDrawing(width, height);
   const text = (left: number, top: number, words: string, anchor = "start") =>
     drawing.append("text").attr("x", left).attr("y", top).attr("text-anchor", anchor).attr("fill", MUTED).text(words);
 

@@ -6,6 +6,7 @@ import type {EvidenceKind} from "../../core/claims.js";
 import {formatRatio, formatReading} from "../../core/format.js";
 import type {Estimate} from "../../core/statistics.js";
 import {INK, MUTED} from "../colours.js";
+import {estimateColumns} from "../columns.js";
 import {GRID, HALO, plot} from "../plot.js";
 import type {Columns} from "../table.js";
 import {HEADING_HEIGHT, panelHeading, panels} from "./panels.js";
@@ -22,9 +23,7 @@ export const NO_INTERVAL = {low: null, high: null};
 
 export const RATIO_COLUMNS: Columns<Ratio> = {
   ...{panel: "set-up", series: "series", batch: "batch", kind: "evidence", gpu: "GPU"},
-  estimate: {label: "speed-up", format: formatRatio},
-  low: {label: "low", format: formatRatio},
-  high: {label: "high", format: formatRatio}
+  ...estimateColumns("speed-up", formatRatio)
 };
 
 interface Options {
@@ -65,14 +64,12 @@ export function ratioPanels(rows: Ratio[], {width, colour, subtitle, threshold}:
       const value = {x: "x", text: ({estimate}: Ratio) => twoPlaces(estimate), fill: INK, fontSize: 11, ...HALO};
       const rises = ({estimate}: Ratio): boolean => estimate >= 1;
       return plot({
-        ...{
-          width: panelWidth,
-          height: 232,
-          marginLeft: MARGIN_LEFT,
-          marginRight: 0,
-          marginTop: HEADING_HEIGHT,
-          marginBottom: 34
-        },
+        width: panelWidth,
+        height: 232,
+        marginLeft: MARGIN_LEFT,
+        marginRight: 0,
+        marginTop: HEADING_HEIGHT,
+        marginBottom: 34,
         x: {domain: [-0.5, batches.length - 0.5]},
         y: {
           domain: [low - room, high + room],

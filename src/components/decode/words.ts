@@ -3,12 +3,11 @@
 import {extent} from "npm:d3";
 import {isPadded} from "../../core/attention/block-h/readings.js";
 import {describeResidency} from "../../core/attention/decode.js";
+import {listOf} from "../../core/format.js";
 import type {Run} from "../../core/run.js";
 import type {Evidence} from "../evidence.js";
 
-export function listOf(items: (string | number)[], type?: "disjunction"): string {
-  return new Intl.ListFormat("en-GB", {type}).format(items.map(String));
-}
+export {listOf};
 
 /** `batch 48`, `batches 48 and 80`. */
 export const batchList = (batches: number[]): string => `batch${batches.length === 1 ? "" : "es"} ${listOf(batches)}`;

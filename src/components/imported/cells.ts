@@ -2,8 +2,7 @@
 
 import {extent, groups} from "npm:d3";
 import {html} from "npm:htl";
-import {formatMeasure} from "../../core/format.js";
-import {counted} from "../../core/formats/text/refusal.js";
+import {formatCount, formatMeasure, listOf} from "../../core/format.js";
 import {distinguish} from "../../core/import/readings.js";
 import type {Summary} from "../../core/import/summaries.js";
 import {decodeParams, describeParams, encodeParams} from "../../core/params.js";
@@ -110,8 +109,9 @@ function metricFigure(shown: Shown, cells: Summary[], index: number): HTMLElemen
 }
 
 export function describeTable({summaries}: Shown): string {
-  const count = (key: "metric" | "variant"): string => counted(new Set(summaries.map((cell) => cell[key])).size, key);
-  return `${counted(summaries.length, "cell")}, of ${count("variant")} and ${count("metric")}.`;
+  const count = (key: "metric" | "variant"): string =>
+    formatCount(new Set(summaries.map((cell) => cell[key])).size, key);
+  return `${formatCount(summaries.length, "cell")}, of ${count("variant")} and ${count("metric")}.`;
 }
 
 /** A chart for each of a table's first metrics, and the rest as rows. */
@@ -134,8 +134,8 @@ function compiledRows({summaries}: Shown) {
 
 export function describeCompiled(shown: Shown): string {
   const rows = compiledRows(shown);
-  const archs = new Intl.ListFormat("en-GB").format(new Set(rows.map(({arch}) => arch)));
-  return `${counted(new Set(rows.map(({name}) => name)).size, "kernel")}, compiled for ${archs}.`;
+  const archs = listOf(new Set(rows.map(({arch}) => arch)));
+  return `${formatCount(new Set(rows.map(({name}) => name)).size, "kernel")}, compiled for ${archs}.`;
 }
 
 export function compiledFigures(shown: Shown): HTMLElement[] {
@@ -146,12 +146,10 @@ export function compiledFigures(shown: Shown): HTMLElement[] {
     .map(({short_name, arch}, i) => html.fragment`${i ? ", " : ""}<code>${short_name}</code> on ${arch}`);
   const more = spilling.length > 3 ? ` and ${spilling.length - 3} more` : "";
   const table = tableFigure({
-    ...{
-      id: "resources",
-      title: "Kernels, as compiled",
-      rows: rows.slice(0, MOST_ROWS),
-      sources: [importedSource(shown)]
-    },
+    id: "resources",
+    title: "Kernels, as compiled",
+    rows: rows.slice(0, MOST_ROWS),
+    sources: [importedSource(shown)],
     caption: `Registers are for a thread, and the rest is in bytes. The log has no block sizes, so it settles no occupancy.${firstOf(rows.length)}`,
     columns: {
       ...{short_name: KERNEL, arch: "arch", registers: "registers", static_smem_bytes: "static shared"},

@@ -2,8 +2,7 @@
 
 import {sum} from "npm:d3";
 import {html} from "npm:htl";
-import {formatDuration, formatNumber} from "../../core/format.js";
-import {counted} from "../../core/formats/text/refusal.js";
+import {formatCount, formatDuration, formatNumber} from "../../core/format.js";
 import {NEARLY_EMPTY, POOR_FILL, residenceOf} from "../../core/import/residency.js";
 import {isArch} from "../../core/models/architectures.js";
 import {describeLimits} from "../../core/models/occupancy-words.js";
@@ -11,6 +10,7 @@ import {formatFill} from "../../core/models/waves.js";
 import {decodeParams} from "../../core/params.js";
 import {type Bar, barChart} from "../bar-chart.js";
 import {ACCENT, MUTED} from "../colours.js";
+import {timeColumn} from "../columns.js";
 import {modelledSource} from "../evidence.js";
 import {figure, tableFigure} from "../figure.js";
 import {notice} from "../notices.js";
@@ -19,7 +19,6 @@ import {firstOf, importedSource, KERNEL, MOST_ROWS, rowsSql, type Shown} from ".
 
 const TOP = 12;
 const NAMED_TAILS = 3;
-const duration = (label: string) => ({label, format: formatDuration});
 
 /** A kernel's name has no spaces to wrap at, so a chart shows its two ends. */
 function clipped(name: string, width: number): string {
@@ -34,10 +33,10 @@ function clipped(name: string, width: number): string {
 export function describeProfile({kernel_totals}: Shown): string {
   const [top] = kernel_totals;
   const total = sum(kernel_totals, (kernel) => kernel.total_duration_ns);
-  const launches = `${counted(
+  const launches = `${formatCount(
     sum(kernel_totals, (kernel) => kernel.launches),
     "launch"
-  )} of ${counted(kernel_totals.length, "kernel")}`;
+  )} of ${formatCount(kernel_totals.length, "kernel")}`;
   if (!top?.total_duration_ns) return `${launches}, with no times.`;
   const most =
     kernel_totals.length > 1
@@ -57,8 +56,8 @@ export function topKernels(shown: Shown): HTMLElement {
   const common = {
     ...{id: "top-kernels", rows, sources: [importedSource(shown)], sql: rowsSql([shown], "kernel_totals")},
     columns: {
-      ...{short_name: KERNEL, launches: "launches", total_duration_ns: duration("total")},
-      ...{share: {label: "share", format: formatFill}, mean_duration_ns: duration("mean")}
+      ...{short_name: KERNEL, launches: "launches", total_duration_ns: timeColumn("total")},
+      ...{share: {label: "share", format: formatFill}, mean_duration_ns: timeColumn("mean")}
     }
   };
   if (total === 0) return tableFigure({...common, title: "Kernels", caption: "The file has no times."});
@@ -66,11 +65,11 @@ export function topKernels(shown: Shown): HTMLElement {
   const bars = (width: number): Bar[] => {
     const bar = (label: string, estimate: number, launches: number, colour: string): Bar => ({
       ...{label: clipped(label, width), estimate, colour},
-      remark: formatFill(estimate / total) + (width < NARROW ? "" : ` · ${counted(launches, "launch")}`)
+      remark: formatFill(estimate / total) + (width < NARROW ? "" : ` · ${formatCount(launches, "launch")}`)
     });
     const top = rows.slice(0, TOP).map((row) => bar(row.short_name, row.total_duration_ns ?? 0, row.launches, ACCENT));
     const [time, launches] = [sum(rest, (row) => row.total_duration_ns), sum(rest, (row) => row.launches)];
-    return rest.length === 0 ? top : [...top, bar(counted(rest.length, "other"), time, launches, MUTED)];
+    return rest.length === 0 ? top : [...top, bar(formatCount(rest.length, "other"), time, launches, MUTED)];
   };
   return figure({
     ...common,
@@ -89,11 +88,9 @@ export function launchShapes(shown: Shown): HTMLElement {
   const shaped = shown.launch_shapes.filter(({ctas, threads}) => ctas ?? threads);
   const rows = shaped.slice(0, MOST_ROWS).map(({short_name, name, params, registers, smem_bytes, ...shape}) => ({
     ...{short_name, name, grid: sizesOf(params, "grid"), block: sizesOf(params, "block"), registers, smem_bytes},
-    ...{
-      launches: shape.launches,
-      median_duration_ns: shape.median_duration_ns,
-      total_duration_ns: shape.total_duration_ns
-    }
+    launches: shape.launches,
+    median_duration_ns: shape.median_duration_ns,
+    total_duration_ns: shape.total_duration_ns
   }));
   const has = (key: keyof (typeof rows)[number]): boolean => rows.some((row) => row[key] !== null);
   const rounded = shaped.some((shape) => shape.smem_margin_bytes > 0) ? " The file rounds shared memory." : "";
@@ -105,8 +102,8 @@ export function launchShapes(shown: Shown): HTMLElement {
       ...(has("registers") && {registers: "registers"}),
       ...(has("smem_bytes") && {smem_bytes: "shared (B)"}),
       launches: "launches",
-      ...(has("median_duration_ns") && {median_duration_ns: duration("median")}),
-      ...(has("total_duration_ns") && {total_duration_ns: duration("total")})
+      ...(has("median_duration_ns") && {median_duration_ns: timeColumn("median")}),
+      ...(has("total_duration_ns") && {total_duration_ns: timeColumn("total")})
     },
     sql: rowsSql([shown], "launch_shapes"),
     empty: "This file does not say with which grid and block its kernels were launched."

@@ -1,8 +1,7 @@
 // Serving results: throughput and latency against concurrency.
 
 import {extent, greatest, groups} from "npm:d3";
-import {formatDuration, formatNumber} from "../../core/format.js";
-import {counted} from "../../core/formats/text/refusal.js";
+import {formatCount, formatDuration, formatNumber} from "../../core/format.js";
 import {distinguish, pooled} from "../../core/import/readings.js";
 import {jointGpu, jointId} from "../../core/import/sets.js";
 import {decodeParams, encodeParams} from "../../core/params.js";
@@ -91,7 +90,7 @@ export function describeServing(shown: Shown): string {
   const loads = loadsOf({"": [shown]});
   const best = greatest(loads, ({values}) => values.get("output_tokens_per_s"))?.values.get("output_tokens_per_s");
   const reached = best === undefined ? "" : `, reaching ${formatNumber(best)} output tokens/s`;
-  return `Results for ${counted(loads.length, "load")}${reached}.`;
+  return `Results for ${formatCount(loads.length, "load")}${reached}.`;
 }
 
 /** Each set is drawn as lines of its own, under its name. */

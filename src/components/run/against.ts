@@ -1,10 +1,11 @@
 import * as Plot from "npm:@observablehq/plot";
 import {html} from "npm:htl";
 import {type AgainstChange, againstChanges, againstMargin} from "../../core/against.js";
-import {formatDuration, formatNumber, formatRatio, formatReading} from "../../core/format.js";
-import {describeParams} from "../../core/params.js";
+import {formatNumber, formatRatio, formatReading} from "../../core/format.js";
+import {describeParams, withoutShared} from "../../core/params.js";
 import type {Run} from "../../core/run.js";
 import {MUTED, verdictColour} from "../colours.js";
+import {estimateColumns, timeColumn} from "../columns.js";
 import {measuredSource} from "../evidence.js";
 import {figure} from "../figure.js";
 import {GRID, plot, textWidth} from "../plot.js";
@@ -59,21 +60,15 @@ function changesChart(changes: Row[], margin: number, width: number): Element {
 export function againstSection(run: Run): Node | null {
   const {against} = run.info;
   if (!against) return null;
-  // Parameters that every cell shares say nothing here.
   const changes = againstChanges(run);
-  const varies = ([key, value]: [string, number]): boolean => changes.some(({params}) => params[key] !== value);
-  const rows = changes.map((change) => ({
-    ...change,
-    params: describeParams(Object.fromEntries(Object.entries(change.params).filter(varies)))
-  }));
+  const own = withoutShared(changes.map(({params}) => params));
+  const rows = changes.map((change) => ({...change, params: describeParams(own(change.params))}));
   const margin = againstMargin(run);
   const tally = Object.keys(COLOURS).flatMap((verdict) => {
     const count = rows.filter((row) => row.verdict === verdict).length;
     return count > 0 ? `${count} ${verdict === "same" ? "the same" : verdict}` : [];
   });
   const revision = against.slice(0, 12);
-  const time = (label: string) => ({label, format: formatDuration});
-  const ratio = (label: string) => ({label, format: formatRatio});
   return html.fragment`<p class="conclusion">${
     rows.length > 0
       ? `Against ${revision}, of ${rows.length} timed on the ${run.info.gpu}: ${tally.join(", ")}.`
@@ -86,8 +81,8 @@ export function againstSection(run: Run): Node | null {
     legend: Object.entries(COLOURS).map(([label, colour]) => ({label, colour, sign: "●"})),
     rows,
     columns: {
-      ...{variant: "variant", params: "cell", old_ns: time("old"), new_ns: time("new")},
-      ...{estimate: ratio("new over old"), low: ratio("low"), high: ratio("high"), verdict: "verdict"}
+      ...{variant: "variant", params: "cell", old_ns: timeColumn("old"), new_ns: timeColumn("new")},
+      ...{...estimateColumns("new over old", formatRatio), verdict: "verdict"}
     },
     chart: (width) => changesChart(rows, margin, width),
     sql: cellSql(run, ["against_duration", "duration"])

@@ -10,6 +10,7 @@ import {decodeParams, describeParams} from "../../core/params.js";
 import {type Run, tablesOf} from "../../core/run.js";
 import type {Digest} from "../../core/site/digest.js";
 import {findingUrl, siteUrl} from "../address.js";
+import {estimateColumns} from "../columns.js";
 import {compiledSource, measuredSource} from "../evidence.js";
 import {sourceListing} from "../excerpt.js";
 import {tableFigure} from "../figure.js";
@@ -65,7 +66,6 @@ function valuesTable(
 function controlsTable(run: Run): Node | null {
   const rows = controls(run).map((row) => ({...row, params: describeParams(row.params)}));
   if (rows.length === 0) return null;
-  const ratio = (label: string) => ({label, format: formatRatio});
   return tableFigure({
     id: "controls",
     title: "A/A controls",
@@ -74,9 +74,7 @@ function controlsTable(run: Run): Node | null {
     rows,
     columns: {
       variant: "variant",
-      estimate: ratio("ratio"),
-      low: ratio("low"),
-      high: ratio("high"),
+      ...estimateColumns("ratio", formatRatio),
       params: PARAMS.label
     },
     sql: cellSql(run, "control_duration")

@@ -7,6 +7,7 @@ import type {Run} from "../../core/run.js";
 import {type ScoreboardRow, scoreboardRows} from "../../core/scoreboard.js";
 import {type Suite, TARGET_GPU} from "../../core/suites.js";
 import {INK, MUTED, PAPER, variantColour, verdictColour} from "../colours.js";
+import {ratioColumn, timeColumn} from "../columns.js";
 import {measuredSource} from "../evidence.js";
 import {figure} from "../figure.js";
 import {GRID, HALO, NARROW, plot, textWidth} from "../plot.js";
@@ -104,8 +105,6 @@ export function timesFigure({run}: {run?: Run}, suite: Suite): HTMLElement {
       return {...row, h100_must_reach_ns: target?.mustNs ?? null, h100_aim_ns: target?.aimNs ?? null};
     });
   const hasTargets = rows.some((row) => row.h100_must_reach_ns);
-  const time = (label: string) => ({label, format: formatDuration});
-  const ratio = (label: string) => ({label, format: formatRatio});
   return figure({
     id: `${suite.name}-times`,
     title: `${suite.title}: time for each shape`,
@@ -113,9 +112,13 @@ export function timesFigure({run}: {run?: Run}, suite: Suite): HTMLElement {
     sources: [measuredSource({run})],
     rows,
     columns: {
-      ...{shape: "shape", ours_ns: time("ours"), peer: "peer", peer_ns: time("peer's"), floor_ns: time("floor")},
-      ...{speedup: ratio("speed-up"), speedup_low: ratio("low"), speedup_high: ratio("high")},
-      ...(hasTargets && {h100_must_reach_ns: time("H100 must reach"), h100_aim_ns: time("H100 aim")})
+      shape: "shape",
+      ours_ns: timeColumn("ours"),
+      peer: "peer",
+      peer_ns: timeColumn("peer's"),
+      floor_ns: timeColumn("floor"),
+      ...{speedup: ratioColumn("speed-up"), speedup_low: ratioColumn("low"), speedup_high: ratioColumn("high")},
+      ...(hasTargets && {h100_must_reach_ns: timeColumn("H100 must reach"), h100_aim_ns: timeColumn("H100 aim")})
     },
     legend: [
       {label: `ours (${suite.ours})`, colour: variantColour(suite.ours), sign: "●"},

@@ -2,7 +2,7 @@
 
 import {html} from "npm:htl";
 import {messageOf} from "../../core/errors.js";
-import {formatCount} from "../../core/site/count.js";
+import {formatCount} from "../../core/format.js";
 import {type ArrowTable, plainResult, type SqlValue} from "../../core/sql/result.js";
 import {tablesIn} from "../../core/sql/views.js";
 import {onAddress, readAddress, writeAddress} from "../address.js";

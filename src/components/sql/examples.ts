@@ -7,9 +7,10 @@ WHERE run_id = (SELECT arg_max(run_id, created_at) FROM runs
   AND metric = 'duration' AND context = 65536 AND nsplit IS NOT NULL
 GROUP BY ALL
 ORDER BY variant, nsplit`,
-  Scoreboard: `SELECT suite || ' ' || shape AS shape, peer_ns / ours_ns AS speedup, peer, gpu, run_id
+  Scoreboard: `SELECT suite || ' ' || shape AS shape, speedup, gpu, peer, run_id
 FROM scoreboard
-ORDER BY run_id DESC, suite, shape`,
+WHERE run_id IN (SELECT arg_max(run_id, created_at) FROM runs WHERE scope = 'full' GROUP BY experiment, gpu)
+ORDER BY suite, shape, gpu`,
   "Registers by architecture": `SELECT name, max(registers) AS registers, arch, max(spill_bytes) AS spill_bytes
 FROM resources
 GROUP BY ALL

@@ -3,10 +3,10 @@
 import * as Plot from "npm:@observablehq/plot";
 import {html} from "npm:htl";
 import type {SqlResult, SqlValue} from "../../core/sql/result.js";
-import {ACCENT, variantColour} from "../colours.js";
 import {type Control, choice} from "../controls.js";
 import type {Source} from "../evidence.js";
 import {figure} from "../figure.js";
+import {seriesColours} from "../imported/series.js";
 import {GRID, plot, textWidth} from "../plot.js";
 
 const NONE = "(none)";
@@ -17,13 +17,16 @@ type Row = Record<string, SqlValue>;
 const textOf = (value: SqlValue | undefined): string =>
   typeof value === "object" && value ? JSON.stringify(value) : String(value);
 
+const coloursOf = (rows: Row[], series: string) => seriesColours([...new Set(rows.map((row) => textOf(row[series])))]);
+
 function draw(
   rows: Row[],
   [x, y, series]: string[] & {0: string; 1: string; 2: string},
   numericX: boolean,
   width: number
 ): Element {
-  const colour = series === NONE ? ACCENT : (row: Row): string => variantColour(textOf(row[series]));
+  const colourOf = coloursOf(rows, series);
+  const colour = (row: Row): string => colourOf(textOf(row[series]));
   const title = (row: Row): string =>
     [x, y, series].flatMap((key) => (key in row ? `${key}: ${textOf(row[key])}` : [])).join("\n");
   const dots = {fill: colour, r: 3.5, title, tip: true};
@@ -81,7 +84,7 @@ export function quickChart({columns, rows}: SqlResult, sql: string, sources: Sou
         legend:
           series === NONE
             ? []
-            : distinct(series, drawn).map((label) => ({label, colour: variantColour(label), sign: "●"})),
+            : distinct(series, drawn).map((label) => ({label, colour: coloursOf(drawn, series)(label), sign: "●"})),
         chart: (width) => draw(drawn, keys, numericX, width)
       })
     );

@@ -38,12 +38,10 @@ export function partsAt(run: Run | undefined, batch: number): Parts[] {
       const {main, combine} = parts;
       return {
         ...{context, schedule, fill: schedule === PLANNER ? null : fillAt(run.info.sms, schedule, load)},
-        ...{
-          main_ns: main.estimate,
-          combine_ns: combine.estimate,
-          combine_low_ns: combine.low,
-          combine_high_ns: combine.high
-        }
+        main_ns: main.estimate,
+        combine_ns: combine.estimate,
+        combine_low_ns: combine.low,
+        combine_high_ns: combine.high
       };
     })
   );
@@ -63,22 +61,18 @@ function stackChart(own: Parts[], width: number): Element {
     `${row.name}\nmain kernel ${formatPart(row.main_ns)}\ncombine ${formatPart(row.combine_ns)}`;
   const edge = (key: "combine_low_ns" | "combine_high_ns") => (row: Parts) => row[key] && row.main_ns + row[key];
   return plot({
-    ...{
-      width,
-      height: HEADING_HEIGHT + 38 + 28 * rows.length,
-      marginLeft,
-      marginRight: 58,
-      marginTop: HEADING_HEIGHT,
-      marginBottom: 38
-    },
+    width,
+    height: HEADING_HEIGHT + 38 + 28 * rows.length,
+    marginLeft,
+    marginRight: 58,
+    marginTop: HEADING_HEIGHT,
+    marginBottom: 38,
     x: {
-      ...{
-        domain: [0, max(rows, ({end}) => end) ?? 1],
-        ticks: 3,
-        label: "time a call",
-        labelAnchor: "center",
-        labelArrow: false
-      },
+      domain: [0, max(rows, ({end}) => end) ?? 1],
+      ticks: 3,
+      label: "time a call",
+      labelAnchor: "center",
+      labelArrow: false,
       tickFormat: (ns: number) => (ns ? formatTick(ns) : "0")
     },
     y: {domain: rows.map(({name}) => name), tickSize: 0, label: null, padding: 0.25},
@@ -126,17 +120,13 @@ export function breakdownFigure(evidence: Evidence, batch: number): HTMLElement 
     ],
     rows,
     columns: {
-      ...{
-        context: "context",
-        schedule: {label: "schedule", format: scheduleName},
-        fill: {label: "fill", format: formatFill}
-      },
-      ...{
-        main_ns: time("main kernel"),
-        combine_ns: time("combine"),
-        combine_low_ns: time("low"),
-        combine_high_ns: time("high")
-      }
+      context: "context",
+      schedule: {label: "schedule", format: scheduleName},
+      fill: {label: "fill", format: formatFill},
+      main_ns: time("main kernel"),
+      combine_ns: time("combine"),
+      combine_low_ns: time("low"),
+      combine_high_ns: time("high")
     },
     chart: (width) =>
       panels(

@@ -8,6 +8,7 @@ import {formatDuration, formatRatio} from "../../core/format.js";
 import {decodeParams, matches} from "../../core/params.js";
 import {medianInterval} from "../../core/statistics.js";
 import {barChart} from "../bar-chart.js";
+import {estimateColumns} from "../columns.js";
 import {type Evidence, measuredSource} from "../evidence.js";
 import {figure, tableFigure} from "../figure.js";
 import {tableSql} from "../rows.js";
@@ -61,7 +62,6 @@ export function smallBatchFigure(evidence: Evidence): HTMLElement {
     ...{...row, group: row.shape, label: scheduleName(row.schedule), colour: scheduleColour(row.schedule)},
     remark: row.speedup ? `${formatRatio(row.speedup)} as fast` : undefined
   }));
-  const time = (label: string) => ({label, format: formatDuration});
   return figure({
     id: "small-batches",
     title: "Small batches, against the baseline",
@@ -70,12 +70,8 @@ export function smallBatchFigure(evidence: Evidence): HTMLElement {
     rows,
     columns: {
       ...{shape: "shape", schedule: {label: "schedule", format: scheduleName}},
-      ...{
-        estimate: time("time a call"),
-        low: time("low"),
-        high: time("high"),
-        speedup: {label: "speed-up", format: formatRatio}
-      }
+      ...estimateColumns("time a call", formatDuration),
+      speedup: {label: "speed-up", format: formatRatio}
     },
     chart: (width) => barChart(bars, {width, axis: "time a call", format: formatDuration}),
     empty: "This evidence does not time batches 1 and 8."

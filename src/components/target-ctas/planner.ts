@@ -5,12 +5,11 @@ import {bestTarget, gain} from "../../core/attention/target-ctas/readings.js";
 import {standings} from "../../core/attention/target-ctas/standings.js";
 import {formatRatio} from "../../core/format.js";
 import {MUTED} from "../colours.js";
+import {estimateColumns, ratioColumn} from "../columns.js";
 import {type Evidence, measuredSource} from "../evidence.js";
 import {figure, tableFigure} from "../figure.js";
 import {lineChart} from "../line-chart.js";
 import {familyName, scheduleColour, scheduleName} from "./schedules.js";
-
-const ratio = (label: string) => ({label, format: formatRatio});
 
 export function standingsTable(evidence: Evidence, family: Family): HTMLElement {
   const rows = evidence.run ? standings(evidence.run, family) : [];
@@ -22,7 +21,7 @@ export function standingsTable(evidence: Evidence, family: Family): HTMLElement 
     rows,
     columns: {
       schedule: {label: "schedule", format: scheduleName},
-      ...{mean: ratio("mean"), worst: ratio("worst"), worstBatch: "at batch", wins: "batches won"}
+      ...{mean: ratioColumn("mean"), worst: ratioColumn("worst"), worstBatch: "at batch", wins: "batches won"}
     },
     empty: "This evidence does not time every fixed target at this context."
   });
@@ -52,9 +51,7 @@ export function plannerFigure(evidence: Evidence, family: Family): HTMLElement {
       batch: "batch",
       over: "series",
       target: {label: "target", format: String},
-      estimate: ratio("speed-up"),
-      low: ratio("low"),
-      high: ratio("high")
+      ...estimateColumns("speed-up", formatRatio)
     },
     chart: (width) =>
       lineChart(points, {

@@ -13,7 +13,7 @@ import {
   selectorOf,
   TARGETS
 } from "../../core/attention/target-ctas/loads.js";
-import {describeLoad, fillGain, medianNs} from "../../core/attention/target-ctas/readings.js";
+import {describeLoad, fillGain, medianNs, PREDICTION} from "../../core/attention/target-ctas/readings.js";
 import {leaders, standings, TIE} from "../../core/attention/target-ctas/standings.js";
 import {fitTimeModel, heldOut, medianError} from "../../core/attention/target-ctas/time-model.js";
 import {cellValue} from "../../core/cells.js";
@@ -47,12 +47,6 @@ export function expectation(sms: number): string {
   const parts = Object.entries({"a gain": at(1), "no change": at(0), "a loss": at(-1)});
   return parts.flatMap(([what, batches]) => (batches.length > 0 ? `${what} at ${batchList(batches)}` : [])).join("; ");
 }
-
-const PREDICTION = {
-  "512-helps-at-48-and-80": "The gain",
-  "512-hurts-at-96": "The loss",
-  "batch-64-is-unchanged": "The control"
-};
 
 export function predictionSentence({judgements, run}: Evidence): string {
   const results = Object.entries(PREDICTION).flatMap(([id, name]) => {

@@ -20,6 +20,7 @@ import {formatBytes, formatDuration, formatNumber, formatQuantity} from "../../c
 import type {Run} from "../../core/run.js";
 import {type Estimate, medianInterval} from "../../core/statistics.js";
 import {INK, MUTED, PAPER} from "../colours.js";
+import {estimateColumns} from "../columns.js";
 import {HEADING_HEIGHT, panelHeading, panels} from "../decode/panels.js";
 import {residencyLabel} from "../decode/words.js";
 import {type Evidence, measuredSource, modelledSource} from "../evidence.js";
@@ -106,7 +107,6 @@ export function sawtoothFigure(evidence: Evidence, family: Family): HTMLElement 
   const rows = run ? pointsOf(run, family) : [];
   const modelled = rows.some(({kind}) => kind === "modelled");
   const colour = scheduleColour(REPORTED_TARGET);
-  const time = (label: string) => ({label, format: formatDuration});
   const why = family.ragged
     ? "Lengths run from an eighth of the context to nearly twice it. The time model is for equal lengths, and is not drawn."
     : modelled
@@ -129,13 +129,11 @@ export function sawtoothFigure(evidence: Evidence, family: Family): HTMLElement 
     ],
     rows,
     columns: {
-      ...{
-        kind: "evidence",
-        schedule: {label: "schedule", format: scheduleName},
-        batch: "batch",
-        bytes: {label: "cache", format: formatBytes}
-      },
-      ...{estimate: time("time a call"), low: time("low"), high: time("high")}
+      kind: "evidence",
+      schedule: {label: "schedule", format: scheduleName},
+      batch: "batch",
+      bytes: {label: "cache", format: formatBytes},
+      ...estimateColumns("time a call", formatDuration)
     },
     chart: (width) => panels(TARGETS, {width, least: 330}, (target, each) => toothChart(rows, target, family, each)),
     sql: cellSql(run, ["duration", "unique_bytes"], {

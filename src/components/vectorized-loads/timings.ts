@@ -9,6 +9,7 @@ import type {Estimate} from "../../core/statistics.js";
 import {barChart} from "../bar-chart.js";
 import {claimFigure} from "../claim-figure.js";
 import {variantColour} from "../colours.js";
+import {estimateColumns, ratioColumn} from "../columns.js";
 import {type Evidence, measuredSource, modelledSource, reportedSource} from "../evidence.js";
 import {figure} from "../figure.js";
 import {lineChart} from "../line-chart.js";
@@ -22,9 +23,7 @@ export interface Setting {
 type Timing = Estimate & Setting & {variant: string};
 
 const NO_TIMINGS = "This evidence holds no timings for this context.";
-const duration = (label: string) => ({label, format: formatDuration});
-const ratio = (label: string) => ({label, format: formatRatio});
-const TIME_COLUMNS = {estimate: duration("time a call"), low: duration("low"), high: duration("high")};
+const TIME_COLUMNS = estimateColumns("time a call", formatDuration);
 
 /** Both widths at every NSPLIT that the run timed. */
 function sweepTimings(run: Run | undefined, context?: number): Timing[] {
@@ -115,7 +114,7 @@ export function ladderFigure(evidence: Evidence, context: number): HTMLElement {
       "One call, main kernel plus combine, with its 95% interval. Each step is compared with the one above, round by round.",
     sources: [measuredSource(evidence)],
     rows,
-    columns: {step: "step", ...TIME_COLUMNS, speedup: ratio("over the step above")},
+    columns: {step: "step", ...TIME_COLUMNS, speedup: ratioColumn("over the step above")},
     chart: (width) => barChart(bars, {width, axis: "time a call", format: formatDuration}),
     sql: cellSql(run, "duration", {where: {context}}),
     empty: NO_TIMINGS
@@ -205,9 +204,7 @@ export function gainFigure(evidence: Evidence): HTMLElement {
     columns: {
       context: "context",
       nsplit: "NSPLIT",
-      estimate: ratio("speed-up"),
-      low: ratio("low"),
-      high: ratio("high")
+      ...estimateColumns("speed-up", formatRatio)
     },
     chart: (width) =>
       lineChart(points, {

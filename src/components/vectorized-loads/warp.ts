@@ -1,6 +1,6 @@
 // A drawing of what one warp's load fetches from one cached token.
 
-import {create, range, type Selection, scaleLinear} from "npm:d3";
+import {range, type Selection, scaleLinear} from "npm:d3";
 import {formatNumber} from "../../core/format.js";
 import {
   LANES,
@@ -12,6 +12,7 @@ import {
   warpLoad
 } from "../../core/models/loads.js";
 import {INK, MUTED, variantColour} from "../colours.js";
+import {blankDrawing} from "../drawing.js";
 import {modelledSource} from "../evidence.js";
 import {figure} from "../figure.js";
 
@@ -101,11 +102,7 @@ function drawPanel(group: Selection<SVGGElement, undefined, null, undefined>, pa
 
 function warpDrawing(panels: Panel[], width: number): Element {
   const height = panels.length * (PANEL.height + 12) - 18;
-  const drawing = create("svg")
-    .attr("width", width)
-    .attr("height", height)
-    .attr("viewBox", [0, 0, width, height])
-    .attr("font-size", 12);
+  const drawing = blankDrawing(width, height);
   for (const [i, panel] of panels.entries()) {
     drawPanel(drawing.append("g").attr("transform", `translate(0,${i * (PANEL.height + 12)})`), panel, width);
   }

@@ -2,6 +2,7 @@
 
 import {max, rollup} from "d3-array";
 import {type Claim, judgeRun, type Verdict} from "../claims.js";
+import {listOf} from "../format.js";
 import type {Run, RunInfo} from "../run.js";
 import {type Change, compareRuns, isTiming, sizeOf} from "./changes.js";
 
@@ -110,5 +111,5 @@ export function tally(changes: Change[]): string {
     const count = changes.filter((change) => isTiming(change) && change.verdict === verdict).length;
     return count > 0 ? [`${count} ${verdict.replace(/^only-(.)$/, (_, side) => `only in ${side.toUpperCase()}`)}`] : [];
   });
-  return counts.length > 0 ? new Intl.ListFormat("en-GB").format(counts) : "none";
+  return counts.length > 0 ? listOf(counts) : "none";
 }

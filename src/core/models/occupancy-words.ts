@@ -1,6 +1,6 @@
 // The occupancy model's answer in sentences, for the command line and the calculator alike.
 
-import {formatNumber} from "../format.js";
+import {formatCount, formatNumber, listOf} from "../format.js";
 import {ARCHITECTURES, type Arch} from "./architectures.js";
 import {type Footprint, type Limit, nextStep, occupancy} from "./occupancy.js";
 
@@ -17,10 +17,8 @@ const PARTS: Record<keyof Footprint, string> = {
   smemBytes: "bytes of shared memory"
 };
 
-const list = (items: string[]): string => new Intl.ListFormat("en-GB").format(items);
-
-export const countCtas = (ctas: number): string => `${formatNumber(ctas)} CTA${ctas === 1 ? "" : "s"}`;
-export const describeLimits = (limits: Limit[]): string => list(limits.map((limit) => LIMIT_NAMES[limit]));
+export const countCtas = (ctas: number): string => formatCount(ctas, "CTA");
+export const describeLimits = (limits: Limit[]): string => listOf(limits.map((limit) => LIMIT_NAMES[limit]));
 
 export function describeOccupancy(arch: Arch, footprint: Footprint): string {
   const {ctasPerSm, limitedBy, allocated} = occupancy(arch, footprint);
@@ -35,5 +33,5 @@ export function describeNextStep(arch: Arch, footprint: Footprint): string {
   const cuts = (Object.keys(PARTS) as (keyof Footprint)[])
     .filter((part) => step[part] < footprint[part])
     .map((part) => `${formatNumber(step[part])} ${PARTS[part]} (${formatNumber(footprint[part] - step[part])} fewer)`);
-  return `The next step, to ${countCtas(occupancy(arch, step).ctasPerSm)}, lies at ${list(cuts)}.`;
+  return `The next step, to ${countCtas(occupancy(arch, step).ctasPerSm)}, lies at ${listOf(cuts)}.`;
 }

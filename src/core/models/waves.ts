@@ -1,6 +1,6 @@
 // A grid of equal CTAs runs in waves: as many at a time as the GPU holds.
 
-import {formatNumber} from "../format.js";
+import {formatCount} from "../format.js";
 import {countCtas} from "./occupancy-words.js";
 
 export interface Residency {
@@ -50,6 +50,6 @@ export function formatFill(fill: number): string {
 }
 
 export function describeWaves({splits, ctas, waves, fill, lastWaveFill}: Waves & {splits: number}): string {
-  const grid = `${formatNumber(splits)} split${splits === 1 ? "" : "s"} a request, a grid of ${countCtas(ctas)}`;
-  return `With ${grid} runs in ${formatNumber(waves)} wave${waves === 1 ? "" : "s"}. The last is ${formatFill(lastWaveFill)} full, and the overall fill is ${formatFill(fill)}.`;
+  const grid = `${formatCount(splits, "split")} a request, a grid of ${countCtas(ctas)}`;
+  return `With ${grid} runs in ${formatCount(waves, "wave")}. The last is ${formatFill(lastWaveFill)} full, and the overall fill is ${formatFill(fill)}.`;
 }

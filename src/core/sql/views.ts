@@ -1,9 +1,7 @@
 // The tables that SQL sees. `workbook query` and the SQL page share these statements, and one DuckDB version.
 
 import {SCOREBOARD} from "../scoreboard.js";
-import {TABLES, type Table} from "../tables.js";
-
-const text = (about: string) => ({type: "text", optional: false, about}) as const;
+import {number, TABLES, type Table, text} from "../tables.js";
 
 export const REPORTED = {
   about: "Figures that the team wrote down. Each is a single reading.",
@@ -12,7 +10,7 @@ export const REPORTED = {
     variant: text("What was run."),
     params: text("Its parameters, as a JSON object with sorted keys."),
     metric: text("What was read."),
-    value: {type: "number", optional: false, about: "The value."},
+    value: number("The value."),
     unit: text("Its unit."),
     gpu: text("The GPU."),
     setup: text("How the reading was taken."),

@@ -60,6 +60,13 @@ export function fillAt(sms: number, targetCtas: number, {batch, context}: Load):
 /** What the report changed. */
 export const CHANGE = {of: REPORTED_TARGET, over: BASELINE_TARGET};
 
+/** The claims that together make the wave model's prediction for 132 SMs, by id, with the part that each tests. */
+export const PREDICTION = {
+  "512-helps-at-48-and-80": "The gain",
+  "512-hurts-at-96": "The loss",
+  "batch-64-is-unchanged": "The control"
+};
+
 /** The wave model's speed-up for that change, where time goes as one over the fill. */
 export function fillGain(sms: number, load: Load): number {
   return fillAt(sms, CHANGE.of, load) / fillAt(sms, CHANGE.over, load);

@@ -1,4 +1,5 @@
 import {InputError} from "../../errors.js";
+import {formatCount as counted} from "../../format.js";
 
 export const LIMITS = {bytes: 500_000_000, depth: 256, rows: 5_000_000};
 
@@ -30,10 +31,7 @@ export function quoted(text: string): string {
   return `"${text.slice(0, 60).replaceAll(/\p{Cc}/gu, "?")}${text.length > 60 ? "…" : ""}"`;
 }
 
-/** `1 launch`, `2 launches`. */
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : /(ch|s)$/.test(noun) ? "es" : "s"}`;
-}
+export {counted};
 
 /** `line 4`, or `3 lines, from line 4 on`. */
 export function someLines(lines: number[]): string {
