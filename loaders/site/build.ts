@@ -1,16 +1,20 @@
-import {cp, mkdir, readdir, readFile, writeFile} from "node:fs/promises";
+import {copyFile, cp, mkdir, readdir, readFile, realpath, writeFile} from "node:fs/promises";
 import {join} from "node:path";
 import {FailureError} from "../../src/core/errors.js";
-import {tablesOf} from "../../src/core/run.js";
+import {type RunInfo, tablesOf} from "../../src/core/run.js";
 import {formatCount} from "../../src/core/site/count.js";
 import type {Log} from "../log.js";
 import type {Places} from "../places.js";
-import {runDir} from "../store/read.js";
+import {runDir, unlessMissing} from "../store/read.js";
 import {badgeSvg} from "./badge.js";
 import {nowOrAtExit} from "./exit.js";
-import {complaintOf, runFramework, runLoadersAhead} from "./framework.js";
+import {withFrame} from "./frame.js";
+import {complaintOf, runFramework} from "./framework.js";
+import {joinModules} from "./join-modules.js";
+import {withPages} from "./pages.js";
 import {publishSite} from "./publish.js";
-import {type Stage, stageSite} from "./stage.js";
+import {stageSite} from "./stage.js";
+import {type Survey, surveyRuns, writeSurvey} from "./survey.js";
 
 export interface BuildOptions {
   out: string;
@@ -19,26 +23,49 @@ export interface BuildOptions {
   signal?: AbortSignal;
 }
 
-/** Framework's frame has no language, no zoom, an unnamed menu button and a label in a list. No option mends these. */
-function mendFrame(html: string): string {
-  return html
-    .replace("<html>", '<html lang="en">')
-    .replace(", maximum-scale=1", "")
-    .replace('title="Toggle sidebar"', '$& aria-label="Menu and search"')
-    .replace(/(<label id="observablehq-sidebar-close".*?<\/label>)\s*(<li [^>]*>)/, "$2$1");
+/** The output folder is a new one, and Framework cannot see the anchors that a page's script draws. */
+const FALSE_ALARMS = /^Warning: (the output root|\d+ broken link).*\n?/gm;
+
+/**
+ * The survey has read every run, so it can give what the findings' data loader would read them all again for. A file or
+ * loader of the team's own comes first, as it does in Framework, and a loader that is asked to capture must run.
+ */
+async function fillLoaderCache({packageDir, siteRoot}: Places, root: string, {bundles}: Survey): Promise<void> {
+  const loaderOf = (site: string) =>
+    unlessMissing(join(site, "data", "[finding].parquet.ts"), (path) => realpath(path));
+  const own = await loaderOf(siteRoot);
+  if (process.env.WORKBOOK_CAPTURE === "1" || (own && own !== (await loaderOf(join(packageDir, "src"))))) return;
+  const files = (await unlessMissing(join(root, "data"), (path) => readdir(path))) ?? [];
+  const cache = join(root, ".observablehq", "cache", "data");
+  await mkdir(cache, {recursive: true});
+  for (const [slug, bytes] of bundles) {
+    if (!files.some((file) => file.startsWith(`${slug}.parquet`)))
+      await writeFile(join(cache, `${slug}.parquet`), bytes);
+  }
 }
 
-async function finishSite(site: string, {dataDir}: Places, {root, survey}: Stage): Promise<void> {
+async function copyRuns(site: string, dataDir: string, runs: RunInfo[]): Promise<void> {
+  for (const info of runs) {
+    const target = join(site, "_file", "runs", info.run_id);
+    await mkdir(target, {recursive: true});
+    const files = ["runs", ...tablesOf(info)].map((table) => `${table}.parquet`);
+    await Promise.all(files.map((file) => copyFile(join(runDir(dataDir, info.run_id), file), join(target, file))));
+  }
+}
+
+async function finishSite(site: string, {dataDir}: Places, root: string, {runs, digests}: Survey): Promise<void> {
+  const shown = withPages(root, digests);
   for (const page of (await readdir(site, {recursive: true})).filter((file) => file.endsWith(".html"))) {
-    await writeFile(join(site, page), mendFrame(await readFile(join(site, page), "utf8")));
+    const framed = withFrame(
+      await readFile(join(site, page), "utf8"),
+      root,
+      `/${page.slice(0, -".html".length)}`,
+      shown
+    );
+    await writeFile(join(site, page), await joinModules(framed, site, page));
   }
-  for (const info of survey.runs) {
-    for (const file of ["runs", ...tablesOf(info)].map((table) => `${table}.parquet`)) {
-      const target = join(site, "_file", "runs", info.run_id, file);
-      await cp(join(runDir(dataDir, info.run_id), file), target, {dereference: true});
-    }
-  }
-  for (const {slug, claims} of survey.digests) {
+  await copyRuns(site, dataDir, runs);
+  for (const {slug, claims} of digests) {
     const history = join("survey", "history", `${slug}.json`);
     await cp(join(root, history), join(site, "_file", history));
     await mkdir(join(site, "badges", slug), {recursive: true});
@@ -47,25 +74,30 @@ async function finishSite(site: string, {dataDir}: Places, {root, survey}: Stage
   await writeFile(join(site, ".nojekyll"), ""); // or GitHub Pages leaves out folders that start with _
 }
 
-async function renderSite(places: Places, site: string, {out, pages}: BuildOptions, log: Log): Promise<void> {
+/** Framework reads the pages while the survey reads the runs. */
+async function renderSite(places: Places, site: string, {out, pages, signal}: BuildOptions, log: Log): Promise<void> {
+  const {root, findings, remove} = await stageSite(places, {pages, fixed: true});
   const stop = new AbortController();
   const abort = nowOrAtExit(() => stop.abort());
-  let stage: Stage | undefined;
+  const setting = {places, root, environment: {WORKBOOK_OUT: site}, signal: stop.signal};
+  let framework: PromiseLike<{ok: boolean; stderr: string}> | undefined;
   try {
-    stage = await stageSite(places, {pages}, log);
-    const {digests, runs} = stage.survey;
+    framework = runFramework(["build"], setting);
+    const survey = await surveyRuns(places, findings, log, signal);
+    await fillLoaderCache(places, root, survey);
+    await writeSurvey(root, survey);
     log.say(
-      `Building the site from ${formatCount(digests.length, "finding")} and ${formatCount(runs.length, "stored run")}.`
+      `Building the site from ${formatCount(findings.length, "finding")} and ${formatCount(survey.runs.length, "stored run")}.`
     );
-    const setting = {places, root: stage.root, environment: {WORKBOOK_OUT: site}, signal: stop.signal};
-    const shown = digests.map(({slug}) => slug).filter((slug) => pages?.includes(`findings/${slug}`) ?? true);
-    const [{ok, stderr}] = await Promise.all([runFramework(["build"], setting), runLoadersAhead(shown, setting)]);
-    const complaint = complaintOf(stderr, setting).replace(/^Warning: the output root.*\n?/m, "");
+    const {ok, stderr} = await framework;
+    const complaint = complaintOf(stderr, setting).replace(FALSE_ALARMS, "").trim();
     if (!ok) throw new FailureError(`The site could not be built, so ${out} is as it was.\n${complaint}`);
-    await finishSite(site, places, stage);
+    if (complaint) log.say(complaint);
+    await finishSite(site, places, root, survey);
   } finally {
     abort();
-    stage?.remove();
+    await framework;
+    remove();
   }
 }
 

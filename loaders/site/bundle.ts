@@ -17,25 +17,24 @@ export async function currentSourceHash(places: Places, finding: Finding): Promi
   return isCaptured(finding) && finding.experiment.sources.length ? (await readSources(places, finding)).hash : null;
 }
 
+interface Holdings extends Pick<BundleIndex, "reported" | "sourceHash"> {
+  /** The finding's own runs that can be read whole, newest first. */
+  runs: RunInfo[];
+  imported: RunInfo[];
+}
+
 /** A finding's list of runs, its reported figures and its default run, as `readBundle` takes them. */
-export async function findingBundle(places: Places, slug: string, log: Log): Promise<Uint8Array> {
-  const [finding] = (await loadFindings(places, [slug])) as [Finding];
-  await ensureFresh(places, [finding], log);
-  const sound: RunInfo[] = [];
-  const listed = await listRuns(places.dataDir, log);
-  for (const info of listed) {
-    if (info.experiment === slug && (await openRun(places.dataDir, info, log))) sound.push(info);
-  }
-  const shown = defaultRun(sound);
+export async function encodeBundle(
+  dataDir: string,
+  {runs, imported, reported, sourceHash}: Holdings
+): Promise<Uint8Array> {
+  const shown = defaultRun(runs);
   const index: BundleIndex = {
-    runs: sound.map(entryOf),
-    imported: runsIn(await openImportedSets(places.dataDir, finding.imports, listed, log)).map(entryOf),
-    defaultId: shown?.run_id ?? null,
-    reported: await readReported(places, slug),
-    sourceHash: await currentSourceHash(places, finding)
+    ...{runs: runs.map(entryOf), imported: imported.map(entryOf)},
+    ...{defaultId: shown?.run_id ?? null, reported, sourceHash}
   };
   const names = shown ? ["runs", ...tablesOf(shown)].map((table) => `${table}.parquet`) : [];
-  const files = shown ? await Promise.all(names.map(runFiles(places.dataDir, shown.run_id))) : [];
+  const files = shown ? await Promise.all(names.map(runFiles(dataDir, shown.run_id))) : [];
   return new Uint8Array(
     parquetWriteBuffer({
       columnData: [
@@ -46,4 +45,20 @@ export async function findingBundle(places: Places, slug: string, log: Log): Pro
       statistics: false
     })
   );
+}
+
+export async function findingBundle(places: Places, slug: string, log: Log): Promise<Uint8Array> {
+  const [finding] = (await loadFindings(places, [slug])) as [Finding];
+  await ensureFresh(places, [finding], log);
+  const runs: RunInfo[] = [];
+  const listed = await listRuns(places.dataDir, log);
+  for (const info of listed) {
+    if (info.experiment === slug && (await openRun(places.dataDir, info, log))) runs.push(info);
+  }
+  return encodeBundle(places.dataDir, {
+    runs,
+    imported: runsIn(await openImportedSets(places.dataDir, finding.imports, listed, log)),
+    reported: await readReported(places, slug),
+    sourceHash: await currentSourceHash(places, finding)
+  });
 }

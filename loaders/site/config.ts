@@ -1,11 +1,12 @@
 // Framework's configuration for a staged site.
 
-import {readFileSync} from "node:fs";
+import {existsSync, readFileSync} from "node:fs";
 import {createRequire} from "node:module";
+import {setTimeout} from "node:timers/promises";
 import {pathToFileURL} from "node:url";
 import type {Digest} from "../../src/core/site/digest.js";
-import {findingWithoutScript, headerHtml, headHtml, homeWithoutScript, SITE_NAME} from "./frame.js";
-import {pagesIn, plainText, readPage} from "./pages.js";
+import {frameOf, SITE_NAME} from "./frame.js";
+import {pagesIn, plainText, readPage, withPages} from "./pages.js";
 
 /** So that no tsx is needed on the PATH. */
 export const NODE_WITH_TYPESCRIPT = [
@@ -13,6 +14,21 @@ export const NODE_WITH_TYPESCRIPT = [
   "--import",
   pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href
 ];
+
+const POLL_MS = 50;
+
+/** Read at each use, since a preview writes the survey again when a run arrives. */
+function surveyed(root: string, name: "titles"): Pick<Digest, "slug" | "title">[];
+function surveyed(root: string, name: "digests"): Digest[];
+function surveyed(root: string, name: string) {
+  return withPages(root, JSON.parse(readFileSync(`${root}/survey/${name}.json`, "utf8")));
+}
+
+/** As much of Framework's markdown-it as is used here. */
+interface MarkdownParser {
+  normalizeLink(url: string): string;
+  parse(markdown: string, environment: object): {attrGet(name: string): string | null}[];
+}
 
 interface SearchEntry {
   path: string;
@@ -22,7 +38,7 @@ interface SearchEntry {
 }
 
 /** Claims, corrections and the glossary's terms. Framework indexes the pages themselves. */
-function* searchEntries(root: string, digests: Digest[]): Generator<SearchEntry> {
+function* searchEntries(root: string, digests: Digest[], parser: MarkdownParser): Generator<SearchEntry> {
   for (const {slug, title, claims, corrections} of digests) {
     const page = `/findings/${slug}.html`;
     for (const {id, says, quantity} of claims) {
@@ -34,27 +50,34 @@ function* searchEntries(root: string, digests: Digest[]): Generator<SearchEntry>
   }
   const glossary = readPage(root, "/guide/glossary")?.markdown ?? "";
   for (const [, term = "", meaning = ""] of glossary.matchAll(/^### (.+)\n([^#]*)/gm)) {
-    const anchor = term.toLowerCase().replace(/[^a-z0-9]+/g, "-");
+    const anchor = parser.parse(`### ${term}`, {})[0]?.attrGet("id");
     yield {path: `/guide/glossary.html#${anchor}`, title: `${term} (glossary)`, text: plainText(meaning)};
   }
 }
 
 /** The guide's links name `.md` files, so that they work in the repository too. */
-function linkPagesByFile<Parser extends {normalizeLink(url: string): string}>(parser: Parser): Parser {
+function linkPagesByFile(parser: MarkdownParser): MarkdownParser {
   const normalize = parser.normalizeLink.bind(parser);
   parser.normalizeLink = (url) => normalize(/^\w+:/.test(url) ? url : url.replace(/\.md(?=$|#)/, ""));
   return parser;
 }
 
-export function siteConfig({root, output}: {root: string; output: string}): Record<string, unknown> {
-  // Read at each use, since a preview writes the survey again when a run arrives.
-  const digests = (): Digest[] =>
-    (JSON.parse(readFileSync(`${root}/survey/digests.json`, "utf8")) as Digest[]).filter(({slug}) =>
-      readPage(root, `/findings/${slug}`)
-    );
-  const digestAt = (path: string): Digest | undefined => digests().find(({slug}) => path === `/findings/${slug}`);
+/** A build starts Framework while the runs are still being read. Nothing before the search index needs them. */
+async function* searchIndex(root: string, parser: MarkdownParser): AsyncGenerator<SearchEntry> {
+  while (!existsSync(`${root}/survey/digests.json`)) await setTimeout(POLL_MS);
+  yield* searchEntries(root, surveyed(root, "digests"), parser);
+}
+
+/** Without `output`, it is a preview's. */
+export function siteConfig({root, output}: {root: string; output?: string}): Record<string, unknown> {
+  const frame = (part: "head" | "header") =>
+    output ? null : ({path}: {path: string}) => frameOf(root, path, surveyed(root, "digests"))[part];
+  let parser: MarkdownParser;
   const sections = [
-    {name: "Findings", pages: digests().map(({slug, title}) => ({name: title, path: `/findings/${slug}`}))},
+    {
+      name: "Findings",
+      pages: surveyed(root, "titles").map(({slug, title}) => ({name: title, path: `/findings/${slug}`}))
+    },
     {name: "Evidence", pages: pagesIn(root, "/").filter(({path}) => path !== "/index")},
     {name: "Guide", pages: pagesIn(root, "/guide")}
   ];
@@ -68,15 +91,14 @@ export function siteConfig({root, output}: {root: string; output: string}): Reco
     preserveExtension: true, // links end in .html, which any static server finds
     toc: false,
     footer: null,
-    markdownIt: linkPagesByFile,
+    markdownIt(given: MarkdownParser) {
+      parser = linkPagesByFile(given);
+      return parser;
+    },
     interpreters: {".ts": NODE_WITH_TYPESCRIPT},
     duckdb: {extensions: {json: null, parquet: null}}, // downloads none
-    head: ({title, path}: {title: string | null; path: string}) =>
-      headHtml(title ?? SITE_NAME, digestAt(path)?.conclusion ?? readPage(root, path)?.description ?? ""),
-    header({path}: {path: string}) {
-      const digest = digestAt(path);
-      return headerHtml(path === "/index" ? homeWithoutScript(digests()) : digest && findingWithoutScript(digest));
-    },
-    search: {index: () => searchEntries(root, digests())}
+    head: frame("head"),
+    header: frame("header"),
+    search: {index: () => searchIndex(root, parser)}
   };
 }

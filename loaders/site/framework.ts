@@ -1,9 +1,9 @@
-import {existsSync, readFileSync} from "node:fs";
-import {mkdir, open, rename} from "node:fs/promises";
+import {readFileSync} from "node:fs";
 import {dirname, join} from "node:path";
 import {pathToFileURL} from "node:url";
 import {buildSync} from "esbuild";
 import {$, type ProcessPromise} from "zx";
+import {endWithUs} from "../orphans.js";
 import {type Places, placesAsEnvironment} from "../places.js";
 import {NODE_WITH_TYPESCRIPT} from "./config.js";
 import {installedDir} from "./libraries.js";
@@ -14,12 +14,12 @@ interface Setting {
   root: string;
   environment?: Record<string, string>;
   signal?: AbortSignal;
-  /** A file descriptor, for output that is not text. */
-  stdout?: number;
+  /** Framework's log of its steps goes here. */
+  stdout?: "pipe" | "ignore";
 }
 
 /** Runs a command on a staged site. It never throws for the exit status, and prints nothing. */
-function run(command: string[], {places, root, environment, signal, stdout}: Setting): ProcessPromise {
+function run(command: string[], {places, root, environment, signal, stdout = "ignore"}: Setting): ProcessPromise {
   const env = {
     ...process.env,
     ...placesAsEnvironment(places),
@@ -34,14 +34,19 @@ function run(command: string[], {places, root, environment, signal, stdout}: Set
     signal,
     nothrow: true,
     quiet: true,
-    stdio: ["ignore", stdout ?? "pipe", "pipe"]
+    stdio: ["ignore", stdout, "pipe"]
   });
-  return shell`exec ${command}`;
+  const running = shell`exec ${command}`;
+  endWithUs(running.child?.pid, running);
+  return running;
 }
 
 export function runOnStage(script: string[], setting: Setting): ProcessPromise {
   return run([...NODE_WITH_TYPESCRIPT, ...script], setting);
 }
+
+/** Framework's syntax trees and DOMs are large and short-lived. With room to die young, they cost much less. */
+const YOUNG_HEAP = "--max-semi-space-size=64";
 
 /** The config is compiled first: under tsx, every one of Framework's own modules would be slower to load. */
 export function runFramework(args: string[], setting: Setting): ProcessPromise {
@@ -54,25 +59,7 @@ export function runFramework(args: string[], setting: Setting): ProcessPromise {
     define: {"import.meta.url": JSON.stringify(pathToFileURL(source).href)}
   });
   const command = join(installedDir("@observablehq/framework"), "dist", "bin", "observable.js");
-  return run([process.execPath, command, ...args, "--config", config], setting);
-}
-
-/**
- * Framework runs data loaders one at a time, and only after it has read every page. This runs the findings' loaders
- * meanwhile, into its cache. One that fails or is late is left to Framework, which runs it and reports it.
- */
-export async function runLoadersAhead(slugs: string[], setting: Setting): Promise<void> {
-  const cache = join(setting.root, ".observablehq", "cache", "data");
-  await mkdir(cache, {recursive: true});
-  for (const slug of slugs) {
-    const target = join(cache, `${slug}.parquet`);
-    if (setting.signal?.aborted || existsSync(target)) continue;
-    const output = await open(`${target}.ahead`, "w");
-    const loader = join(setting.root, "data", "[finding].parquet.ts");
-    const {ok} = await runOnStage([loader, `--finding=${slug}`], {...setting, stdout: output.fd});
-    await output.close();
-    if (ok) await rename(`${target}.ahead`, target);
-  }
+  return run([process.execPath, YOUNG_HEAP, command, ...args, "--config", config], setting);
 }
 
 /** What Framework said went wrong, without stack frames, and with the site's real folder in place of the staged one. */

@@ -13,6 +13,10 @@ export interface Page {
   order: number;
   /** False where the front matter says `listed: false`. */
   listed: boolean;
+  /** Framework leaves a draft out of a build. */
+  draft: boolean;
+  /** Whether the front matter gives a `head` or a `header` in place of the site's. */
+  own: Record<"head" | "header", boolean>;
   markdown: string;
 }
 
@@ -29,7 +33,7 @@ export function readPage(root: string, path: string): Page | undefined {
   const file = join(root, `${path}.md`);
   if (!existsSync(file)) return undefined;
   const [, front = "", markdown = ""] = /^(?:---\r?\n(.*?)\n---)?(.*)$/s.exec(readFileSync(file, "utf8")) ?? [];
-  const field = (key: string): string | undefined => new RegExp(`^${key}: *"?(.*?)"?\\s*$`, "m").exec(front)?.[1];
+  const field = (key: string): string | undefined => new RegExp(`^${key}: *(["']?)(.*?)\\1\\s*$`, "m").exec(front)?.[2];
   const paragraphs = markdown.replace(/^```.*?^```/gms, "").split(/\n\s*\n/);
   return {
     path,
@@ -37,15 +41,22 @@ export function readPage(root: string, path: string): Page | undefined {
     description: field("description") ?? plainText(paragraphs.find((text) => /^\s*[\w`]/.test(text)) ?? ""),
     order: Number(field("order") ?? Number.MAX_SAFE_INTEGER),
     listed: field("listed") !== "false",
+    draft: field("draft") === "true",
+    own: {head: field("head") !== undefined, header: field("header") !== undefined},
     markdown
   };
 }
 
-/** The listed pages that stand directly in a folder, in order. */
+/** The findings that have a page in the site. */
+export const withPages = <T extends {slug: string}>(root: string, findings: T[]): T[] =>
+  findings.filter(({slug}) => readPage(root, `/findings/${slug}`)?.draft === false);
+
+/** The listed pages that stand directly in a folder, in order. A `[parameter]` in its name makes a file no one page. */
 export function pagesIn(root: string, folder: string): Page[] {
   const files = existsSync(join(root, folder)) ? readdirSync(join(root, folder)) : [];
   return files
-    .flatMap((file) => (file.endsWith(".md") && readPage(root, posix.join(folder, file.slice(0, -3)))) || [])
-    .filter(({listed}) => listed)
+    .filter((file) => file.endsWith(".md") && !/\[[a-z_]\w*\]/i.test(file))
+    .flatMap((file) => readPage(root, posix.join(folder, file.slice(0, -".md".length))) ?? [])
+    .filter(({listed, draft}) => listed && !draft)
     .sort((a, b) => a.order - b.order || a.name.localeCompare(b.name));
 }

@@ -10,6 +10,7 @@ import {nowOrAtExit} from "./exit.js";
 import {complaintOf, runFramework, runOnStage} from "./framework.js";
 import {closeServer, LOOPBACK, listenOnLoopback, type Serving} from "./serve.js";
 import {stageSite} from "./stage.js";
+import {surveyRuns, writeSurvey} from "./survey.js";
 
 const POLL_MS = 1000;
 const RESURVEY = fileURLToPath(new URL("resurvey.ts", import.meta.url));
@@ -40,13 +41,22 @@ async function freePort(port: number | undefined): Promise<number> {
 export async function previewSite(places: Places, {port: asked}: {port?: number}, log: Log): Promise<Serving> {
   let stamp = await inputsStamp(places);
   const port = await freePort(asked);
-  const stage = await stageSite(places, {}, log);
+  const stage = await stageSite(places, {});
+  try {
+    await writeSurvey(stage.root, await surveyRuns(places, stage.findings, log));
+  } catch (error) {
+    stage.remove();
+    throw error;
+  }
   await symlink(join(places.dataDir, "runs"), join(stage.root, "runs"), "dir");
 
   const stop = new AbortController();
   const abort = nowOrAtExit(() => stop.abort());
   const setting = {places, root: stage.root, environment: {WORKBOOK_CAPTURE: ""}, signal: stop.signal};
-  const framework = runFramework(["preview", "--host", LOOPBACK, "--port", `${port}`, "--no-open"], setting);
+  const framework = runFramework(["preview", "--host", LOOPBACK, "--port", `${port}`, "--no-open"], {
+    ...setting,
+    stdout: "pipe"
+  });
   const close = async (): Promise<void> => {
     abort();
     await framework;

@@ -4,11 +4,13 @@ import {ExpectedError} from "../../src/core/errors.js";
 import {loadFindings} from "../findings.js";
 import {streamLog} from "../log.js";
 import {places} from "../places.js";
-import {surveyRuns, writeSurvey} from "./survey.js";
+import {surveyRuns, writeFindings, writeSurvey} from "./survey.js";
 
 const log = streamLog();
 try {
-  await writeSurvey(process.argv[2] as string, await surveyRuns(places(), await loadFindings(places()), log));
+  const [root, findings] = [process.argv[2] as string, await loadFindings(places())];
+  await writeFindings(root, findings);
+  await writeSurvey(root, await surveyRuns(places(), findings, log));
 } catch (error) {
   if (!(error instanceof ExpectedError)) throw error;
   log.warn(error.message);

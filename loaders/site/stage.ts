@@ -2,23 +2,32 @@
 // works in a temporary root of links to the real one, with a cache of its own.
 
 import {existsSync, readdirSync, realpathSync, rmSync} from "node:fs";
-import {mkdir, mkdtemp, stat, symlink, writeFile} from "node:fs/promises";
+import {mkdir, stat, symlink, writeFile} from "node:fs/promises";
 import {tmpdir} from "node:os";
 import {join, posix} from "node:path";
 import {pathToFileURL} from "node:url";
+import type {Finding} from "../../src/core/finding.js";
 import {loadFindings} from "../findings.js";
-import type {Log} from "../log.js";
+import {makeOwnedFolder} from "../owner.js";
 import {EXAMPLE_PAGES, isTeamWorkbook, type Places} from "../places.js";
+import {compileAhead} from "./compile-ahead.js";
 import {nowOrAtExit} from "./exit.js";
 import {modulesDir, seedLibraries} from "./libraries.js";
-import {type Survey, surveyRuns, writeSurvey} from "./survey.js";
+import {writeFindings} from "./survey.js";
 
 export interface Stage {
   root: string;
-  survey: Survey;
+  findings: Finding[];
   /** The staged data loaders. Touching one makes a preview run it again. */
   loaders: string[];
   remove(): void;
+}
+
+interface StageOptions {
+  /** Such as `findings/block-h`. It leaves the other pages out, and with them the other findings. */
+  pages?: string[];
+  /** Nothing will be edited while the stage lasts, so its modules can be compiled once. */
+  fixed?: boolean;
 }
 
 /** A data loader is named for what it emits: `runs.parquet.ts`. */
@@ -34,7 +43,8 @@ function layersOf(places: Places, path: string): string[] {
 }
 
 /** Links the site's files into `root`, and gives the loaders' paths there. */
-async function mirror(places: Places, root: string, pages: string[] | undefined, folder = "."): Promise<string[]> {
+async function mirror(places: Places, root: string, options: StageOptions, folder = "."): Promise<string[]> {
+  const {pages, fixed} = options;
   await mkdir(join(root, folder));
   const loaders: string[] = [];
   for (const name of new Set(layersOf(places, folder).flatMap((layer) => readdirSync(layer)))) {
@@ -46,28 +56,27 @@ async function mirror(places: Places, root: string, pages: string[] | undefined,
     if (isLoader(path)) {
       await writeFile(join(root, path), `await import(${JSON.stringify(pathToFileURL(source).href)});\n`);
       loaders.push(join(root, path));
-    } else if ((pages || covered || path === "data") && (await stat(source)).isDirectory()) {
-      loaders.push(...(await mirror(places, root, pages, path)));
+    } else if ((pages || fixed || covered || path === "data") && (await stat(source)).isDirectory()) {
+      loaders.push(...(await mirror(places, root, options, path)));
     } else await symlink(source, join(root, path));
   }
   return loaders;
 }
 
-/** `pages`, such as `findings/block-h`, leaves the other pages out, and with them the other findings. */
-export async function stageSite(places: Places, {pages}: {pages?: string[]}, log: Log): Promise<Stage> {
-  const slugs = pages?.flatMap((page) => /^findings\/(.+)/.exec(page)?.[1] ?? []);
+export async function stageSite(places: Places, options: StageOptions): Promise<Stage> {
+  const slugs = options.pages?.flatMap((page) => /^findings\/(.+)/.exec(page)?.[1] ?? []);
   const findings = await loadFindings(places, slugs);
-  const folder = await mkdtemp(join(tmpdir(), "workbook-site-"));
+  const folder = await makeOwnedFolder(tmpdir(), "workbook-site-");
   const remove = nowOrAtExit(() => rmSync(folder, {recursive: true, force: true, maxRetries: 3}));
   try {
     const root = join(folder, "site");
     await writeFile(join(folder, "package.json"), '{"type": "module"}\n');
     await symlink(modulesDir(), join(folder, "node_modules"), "dir");
-    const loaders = await mirror(places, root, pages);
+    const loaders = await mirror(places, root, options);
+    if (options.fixed) await compileAhead(root);
     await seedLibraries(root);
-    const survey = await surveyRuns(places, findings, log);
-    await writeSurvey(root, survey);
-    return {root, survey, loaders, remove};
+    await writeFindings(root, findings);
+    return {root, findings, loaders, remove};
   } catch (error) {
     remove();
     throw error;

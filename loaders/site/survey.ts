@@ -1,10 +1,11 @@
-// One pass over every stored run, for what spans runs or findings. Page heads need it before any data loader has run,
-// so it is written into the staged site's `survey/` folder ahead of Framework.
+// One pass over every stored run, for what spans runs or findings. It is written into the staged site's `survey/`
+// folder, where pages and the config read it.
 
 import {mkdir, rename, writeFile} from "node:fs/promises";
 import {dirname, join} from "node:path";
 import {FailureError, messageOf} from "../../src/core/errors.js";
 import type {Finding} from "../../src/core/finding.js";
+import {runsIn} from "../../src/core/import/sets.js";
 import {defaultRun, type Run, type RunInfo} from "../../src/core/run.js";
 import {SCOREBOARD, scoreboardRows} from "../../src/core/scoreboard.js";
 import {type Digest, digestOf} from "../../src/core/site/digest.js";
@@ -16,7 +17,7 @@ import type {Places} from "../places.js";
 import {encodeTable} from "../store/encode.js";
 import {listIntactRuns, openChosenRun, openRun, readReported} from "../store/read.js";
 import {reportedTable} from "../store/tables.js";
-import {currentSourceHash} from "./bundle.js";
+import {currentSourceHash, encodeBundle} from "./bundle.js";
 
 export interface Survey {
   /** The runs that can be read whole, newest first. */
@@ -25,6 +26,8 @@ export interface Survey {
   digests: Digest[];
   /** By slug. */
   histories: Map<string, HistoryRow[]>;
+  /** By slug: what each finding's data loader would emit. */
+  bundles: Map<string, Uint8Array>;
   /** The tables of the SQL page that no run stores, as Parquet. */
   derived: Record<"reported" | "scoreboard", Uint8Array>;
 }
@@ -39,12 +42,13 @@ function judging<T>({slug, imports}: Finding, run: Run | undefined, judge: () =>
   }
 }
 
-export async function surveyRuns(places: Places, findings: Finding[], log: Log): Promise<Survey> {
+export async function surveyRuns(places: Places, findings: Finding[], log: Log, signal?: AbortSignal): Promise<Survey> {
   const histories = new Map(findings.map(({slug}) => [slug, [] as HistoryRow[]]));
   const listed = await listIntactRuns(places.dataDir, log);
   const runs: RunInfo[] = [];
   const scoreboard: ReturnType<typeof scoreboardRows> = [];
   for (const [i, info] of listed.entries()) {
+    signal?.throwIfAborted();
     log.progress("reading runs", i + 1, listed.length);
     // A run of no finding, such as an imported trace, bears on no claim and may be very large.
     const finding = findings.find(({slug}) => slug === info.experiment);
@@ -55,6 +59,7 @@ export async function surveyRuns(places: Places, findings: Finding[], log: Log):
   }
 
   const digests: Digest[] = [];
+  const bundles = new Map<string, Uint8Array>();
   for (const finding of findings) {
     const own = runs.filter(({experiment}) => experiment === finding.slug);
     const run = await openChosenRun(places.dataDir, own, defaultRun, log);
@@ -62,9 +67,11 @@ export async function surveyRuns(places: Places, findings: Finding[], log: Log):
     const sourceHash = await currentSourceHash(places, finding);
     const sets = await openImportedSets(places.dataDir, finding.imports, runs, log);
     digests.push(judging(finding, run, () => digestOf(finding, {reported, run, sourceHash, sets})));
+    const holdings = {runs: own, imported: runsIn(sets), reported, sourceHash};
+    bundles.set(finding.slug, await encodeBundle(places.dataDir, holdings));
   }
   const derived = {reported: await reportedTable(places, findings), scoreboard: encodeTable(SCOREBOARD, scoreboard)};
-  return {runs, digests, histories, derived};
+  return {runs, digests, histories, bundles, derived};
 }
 
 /** A preview may read a file at any moment, so each appears whole. */
@@ -75,8 +82,8 @@ async function replaceFile(file: string, contents: string | Uint8Array): Promise
 }
 
 /** Lets a page load any finding's claims. Framework bundles only the imports that it can read in the source. */
-function claimsModule(digests: Digest[]): string {
-  const entries = digests.map(
+function claimsModule(findings: Finding[]): string {
+  const entries = findings.map(
     ({slug}) => `${JSON.stringify(slug)}: () => import(${JSON.stringify(`../findings/${slug}.js`)})`
   );
   return `const definitions = {${entries.join(", ")}};
@@ -84,6 +91,16 @@ export const claimsOf = async (slug) => (await definitions[slug]()).default.clai
 `;
 }
 
+/** The part of the folder that needs no run, and that Framework reads as it starts. */
+export async function writeFindings(root: string, findings: Finding[]): Promise<void> {
+  await replaceFile(join(root, "survey", "claims.js"), claimsModule(findings));
+  await replaceFile(
+    join(root, "survey", "titles.json"),
+    JSON.stringify(findings.map(({slug, title}) => ({slug, title})))
+  );
+}
+
+/** The digests come last: a build's Framework waits for them, and then takes the rest to be there. */
 export async function writeSurvey(root: string, {runs, digests, histories, derived}: Survey): Promise<void> {
   for (const [slug, rows] of histories) {
     await replaceFile(join(root, "survey", "history", `${slug}.json`), JSON.stringify(rows));
@@ -91,6 +108,5 @@ export async function writeSurvey(root: string, {runs, digests, histories, deriv
   await replaceFile(join(root, "survey", "runs.parquet"), encodeTable(TABLES.runs, runs));
   for (const [name, bytes] of Object.entries(derived))
     await replaceFile(join(root, "survey", `${name}.parquet`), bytes);
-  await replaceFile(join(root, "survey", "claims.js"), claimsModule(digests));
   await replaceFile(join(root, "survey", "digests.json"), JSON.stringify(digests));
 }
