@@ -46,6 +46,10 @@ export async function openDatabase(
   return {engine, connection};
 }
 
+function refuse(error: unknown): never {
+  throw error instanceof InputError ? error : new InputError(`The query failed. ${messageOf(error)}`);
+}
+
 export async function query(places: Places, sql: string, log: Log): Promise<SqlResult> {
   if (sql.trim() === "") throw new InputError("The query is empty.");
   const attempt = async (infos: RunInfo[]): Promise<SqlResult> =>
@@ -59,8 +63,8 @@ export async function query(places: Places, sql: string, log: Log): Promise<SqlR
     const whole: RunInfo[] = [];
     if (!/^(Parser|Binder|Catalog) Error/.test(messageOf(error))) {
       for (const info of infos) if (await openRun(places.dataDir, info, log)) whole.push(info);
-      if (whole.length < infos.length) return attempt(whole);
+      if (whole.length < infos.length) return attempt(whole).catch(refuse);
     }
-    throw new InputError(`The query failed. ${messageOf(error)}`);
+    return refuse(error);
   }
 }

@@ -20,26 +20,40 @@ export interface Selector {
   where?: Params;
 }
 
-type Index = Map<string, Map<string, Cell & {rounds: Map<number, number>}>>;
-const indexes = new WeakMap<Run, Index>();
+type Row = Run["measurements"][number];
+const indexes = new WeakMap<Run, Map<string, Cell[]>>();
 
-function indexOf(run: Run): Index {
-  let index = indexes.get(run);
-  if (index) return index;
-  index = new Map();
-  for (const {metric, name, variant, params, sample, value} of run.measurements) {
-    const key = `${name}\n${variant}\n${params}`;
-    const cells = index.get(metric) ?? new Map();
-    const cell = cells.get(key) ?? {name, variant, params: decodeParams(params), rounds: new Map()};
-    cell.rounds.set(sample, value);
-    index.set(metric, cells.set(key, cell));
+const sameCell = (a: Row, b: Row): boolean =>
+  a.params === b.params && a.variant === b.variant && a.metric === b.metric && a.name === b.name;
+
+/** The cells by metric. A cell's rounds are mostly stored together, so only the first of them is looked up. */
+function indexOf(run: Run): Map<string, Cell[]> {
+  const known = indexes.get(run);
+  if (known) return known;
+  const index = new Map<string, Cell[]>();
+  const roundsByCell = new Map<string, Map<number, number>>();
+  const decoded = new Map<string, Params>();
+  const roundsFor = ({metric, name, variant, params}: Row): Map<number, number> => {
+    const key = `${metric}\n${name}\n${variant}\n${params}`;
+    const rounds = roundsByCell.get(key) ?? new Map();
+    if (rounds.size > 0) return rounds;
+    if (!decoded.has(params)) decoded.set(params, decodeParams(params));
+    if (!index.has(metric)) index.set(metric, []);
+    index.get(metric)?.push({name, variant, params: decoded.get(params) as Params, rounds});
+    roundsByCell.set(key, rounds);
+    return rounds;
+  };
+  let current: {first: Row; rounds: Map<number, number>} | undefined;
+  for (const row of run.measurements) {
+    if (!current || !sameCell(row, current.first)) current = {first: row, rounds: roundsFor(row)};
+    current.rounds.set(row.sample, row.value);
   }
   indexes.set(run, index);
   return index;
 }
 
 export function cellsOf(run: Run, metric: Metric, {variant, name, where = {}}: Selector = {}): Cell[] {
-  return [...(indexOf(run).get(metric)?.values() ?? [])].filter(
+  return (indexOf(run).get(metric) ?? []).filter(
     (cell) =>
       (variant === undefined || cell.variant === variant) &&
       (name === undefined || cell.name === name) &&

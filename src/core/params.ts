@@ -12,7 +12,8 @@ export function decodeParams(text: string): Params {
 
 /** Whether `params` has every value that `where` names. */
 export function matches(params: Params, where: Params): boolean {
-  return Object.entries(where).every(([key, value]) => params[key] === value);
+  for (const key in where) if (params[key] !== where[key]) return false;
+  return true;
 }
 
 /** Gives a function that drops the parameters on which all of these agree. */

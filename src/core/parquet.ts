@@ -29,12 +29,14 @@ const JS_TYPES = {text: "string", int: "number", number: "number", flag: "boolea
 
 /** Holds rows to a table's schema. An optional column that the file lacks reads as null. */
 export function conform<T extends Table>(file: string, table: T, rows: Record<string, unknown>[]): RowOf<T>[] {
-  for (const [name, column] of Object.entries(table.columns)) {
+  for (const [name, {type, optional}] of Object.entries(table.columns)) {
+    const expected = JS_TYPES[type];
     for (const row of rows) {
-      if (column.optional) row[name] ??= null;
-      if (typeof row[name] !== JS_TYPES[column.type] && !(column.optional && row[name] === null)) {
-        throw new InputError(`${file}: the column ${name} is missing or is not of type ${column.type}.`);
-      }
+      const value = row[name];
+      if (typeof value === expected) continue;
+      if (!optional || (value ?? null) !== null)
+        throw new InputError(`${file}: the column ${name} is missing or is not of type ${type}.`);
+      row[name] = null;
     }
   }
   return rows as RowOf<T>[];
