@@ -80,6 +80,8 @@ export interface Experiment {
   sweep: Shape[];
   /** Run the small gate cases under compute-sanitizer too. */
   sanitize?: boolean;
+  /** Further architectures to compile for, beside sm_80, sm_90, sm_120 and the GPU's own. */
+  archs?: string[];
 }
 
 /** A statement of the original report that a check contradicts. */

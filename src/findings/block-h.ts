@@ -14,7 +14,7 @@ export default {
   conclusion(judgements) {
     const wall = judgements.find(({claim}) => claim === "register-wall");
     const tiles = measuredVerdict(judgements, "smaller-tiles-cost-time");
-    const cost = tiles?.verdict === "supported" ? ", but its smaller tiles do cost time" : "";
+    const cost = tiles?.verdict === "supported" ? ", but smaller tiles do cost time" : "";
     const blame = wall?.verdict === "refuted" ? `; the report's register wall does not exist${cost}` : "";
     const halving = measuredVerdict(judgements, "halving-is-faster");
     if (!halving) return `Halving BLOCK_H was meant to raise throughput, which this evidence does not measure${blame}.`;

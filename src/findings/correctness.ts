@@ -23,7 +23,9 @@ const sound: Job[] = [
     [1, 1024].map((target_ctas) => ({variant, settings: {target_ctas}}))
   ),
   {variant: "planner"},
-  {variant: "tensor-core"}
+  {variant: "tensor-core"},
+  // So few CTAs go round their stages and cross from request to request even in the small cases.
+  {variant: "tensor-core", settings: {max_workers: 2}}
 ];
 const faulty: Job[] = Object.keys(FAULTS).map((variant) => ({variant, settings: {nsplit: 7}}));
 const golden = goldenCases([...sound, ...faulty]);

@@ -13,7 +13,7 @@ import {
 import {asReported, BLOCK_HS, variantOf} from "../../core/attention/block-h/trials.js";
 import {REPORTED_BATCHES} from "../../core/attention/decode.js";
 import {byVerdict, measuredVerdict, readingSpan} from "../../core/conclusion.js";
-import {formatNumber, formatRatio} from "../../core/format.js";
+import {formatCount, formatNumber, formatRatio} from "../../core/format.js";
 import {RTX_PRO_6000} from "../../core/models/architectures.js";
 import {footprintOf, SM_REGISTERS, smemBudget} from "../../core/models/occupancy.js";
 import {countCtas, describeOccupancy} from "../../core/models/occupancy-words.js";
@@ -54,7 +54,7 @@ export function measuredResult({run}: Evidence): string {
   const wins = ratios.filter(({low}) => (low ?? 0) > 1);
   const losses = ratios.filter(({high}) => (high ?? Infinity) < 1);
   const where = [...new Set(wins.map(({batch}) => batch))].sort((a, b) => a - b);
-  return `Of the ${ratios.length} settings timed on the ${run?.info.gpu}, BLOCK_H 16 is slower in ${losses.length} and faster in ${wins.length === 0 ? "none" : `${wins.length}, at ${batchList(where)}`}.`;
+  return `Of the ${formatCount(ratios.length, "setting")} timed on the ${run?.info.gpu}, BLOCK_H 16 is clearly slower in ${losses.length || "none"} and faster in ${wins.length === 0 ? "none" : `${wins.length}, at ${batchList(where)}`}.`;
 }
 
 export function wallSentence({reported}: Evidence): string {
@@ -130,7 +130,7 @@ export function residencySentence({judgements}: Evidence): string {
   );
   if (!second || !promised) return "This evidence does not time two CTAs an SM.";
   const everywhere = promised.readings.every(({verdict}) => verdict === "refuted");
-  return `On the ${second.gpu}, a second CTA makes BLOCK_H 16 ${readingSpan(second, "×")} as fast at the same splits. With it, BLOCK_H 16 runs ${readingSpan(promised, "×")} as fast as BLOCK_H 32 does with one, so for our kernel the prediction ${byVerdict(
+  return `On the ${second.gpu}, BLOCK_H 16 runs ${readingSpan(second, "×")} as fast with a second CTA as without, at the same splits. With it, BLOCK_H 16 runs ${readingSpan(promised, "×")} as fast as BLOCK_H 32 does with one, so for our kernel the prediction ${byVerdict(
     promised,
     {
       supported: "would have held, had the second CTA fitted",

@@ -29,7 +29,7 @@ function describeStanding({compared, wins, losses, mean, worst}: Standing, peer:
 /** A link to the newest full run on the GPU that the targets were set for, if one is stored. */
 function targetRunLink({runs, key}: Evidence): Node | undefined {
   const run = defaultRun(runs.filter(({gpu}) => isTargetGpu(gpu)));
-  return run && html`<a href=${addressWith({[key]: run.run_id})}>Show the newest.</a>`;
+  return run && html`<a href=${addressWith({[key]: run.run_id})}>Show the newest ${TARGET_GPU.name} run.</a>`;
 }
 
 function describeTarget({target}: Suite, verdict: Standing["target"], evidence: Evidence | undefined): HTMLElement {

@@ -93,7 +93,7 @@ export function bestSentence({run}: Evidence, family: Family): string {
   const lead = !best.includes(REPORTED_TARGET)
     ? `Not on ${place}, where ${listOf(best)} ${best.length > 1 ? "are" : "is"} the best on average.`
     : best.length > 1
-      ? `It ties. On ${place}, ${listOf(best)} lie within ${100 * TIE}% of each other on average.`
+      ? `It ties. On ${place}, the targets ${listOf(best)} lie within ${100 * TIE}% of each other on average.`
       : `On average it is, on ${place}.`;
   return `${lead} Of the ${theirs.batches} batches timed, ${REPORTED_TARGET} is the fastest fixed target at ${theirs.wins}. At its worst, batch ${theirs.worstBatch}, it takes ${formatRatio(theirs.worst)} the time of the best one.`;
 }
