@@ -2,10 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <map>
 
-#include "../harness/workload.h"
+#include "../harness/registration.h"
 
 namespace attention {
 
@@ -72,24 +70,7 @@ class Variant : public harness::Candidate {
   std::vector<Problem> copies;
 };
 
-/** Declare one at namespace scope to add a variant to the binary. */
-struct Registration {
-  using Factory = std::function<std::unique_ptr<Variant>(const Geometry&, const Params& settings)>;
-
-  /** `settings_to_check` are those that `check BUNDLE` tries. */
-  Registration(const std::string& variant, std::vector<Params> settings_to_check, Factory make)
-      : settings_to_check(std::move(settings_to_check)), make(std::move(make)) {
-    all()[variant] = this;
-  }
-
-  static std::map<std::string, const Registration*>& all() {
-    static std::map<std::string, const Registration*> variants;
-    return variants;
-  }
-
-  std::vector<Params> settings_to_check;
-  Factory make;
-};
+using Registration = harness::Registration<Variant, Geometry>;
 
 /** The oracle: the definition, in fp32 and three plain passes. [batch][q][heads][kValueDim] */
 Buffer<float> solve_naively(const Problem& problem);

@@ -44,9 +44,7 @@ class AttentionWorkload : public harness::Workload {
   }
 
   harness::Candidate& prepare(const harness::Job& job) override {
-    const auto found = Registration::all().find(job.variant);
-    if (found == Registration::all().end()) throw BadInput("this binary has no variant named " + job.variant);
-    Variant& variant = *variants_.emplace_back(found->second->make(geometry(), job.settings));
+    Variant& variant = *variants_.emplace_back(Registration::create(job, geometry()));
     for (const Inputs& inputs : inputs_) variant.copies.push_back(inputs.problem(out_.data()));
     variant.plan(lengths_);
     return variant;
@@ -171,12 +169,6 @@ std::unique_ptr<Workload> load_workload(const Bundle& bundle) {
   return std::make_unique<attention::GoldenWorkload>(attention::Golden(bundle));
 }
 
-std::vector<Job> every_job() {
-  std::vector<Job> jobs;
-  for (const auto& [variant, registration] : attention::Registration::all()) {
-    for (const Params& settings : registration->settings_to_check) jobs.push_back({variant, settings});
-  }
-  return jobs;
-}
+std::vector<Job> every_job() { return attention::Registration::jobs_to_check(); }
 
 }  // namespace harness

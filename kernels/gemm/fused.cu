@@ -1,6 +1,8 @@
-// The variant `fused`: its kernels, and the choice among them. The tiles were tuned on an H200.
+// The variant `fused`: its kernels, and the choice among them. The variant `direct` is the same without wgmma, as it
+// runs on other GPUs than sm_90. The tiles were tuned on sm_90.
 
 #include "fused_direct.cuh"
+#include "fused_staged.cuh"
 
 namespace gemm::fused {
 namespace {
@@ -9,6 +11,7 @@ namespace {
 struct Tiling {
   const harness::Kernel &bf16_kernel, &fp8_kernel;
   int rows, columns;
+  int ctas_per_sm;      // that splits may fill
   int chunk_bytes;      // a split is a whole number of these
   int min_split_bytes;  // below this, a split costs more than it saves
 
@@ -20,7 +23,7 @@ struct Tiling {
 #define FUSED_KERNEL(kernel, fp8, Tile)                                                                            \
   extern "C" __global__ void __launch_bounds__(Tile<fp8>::kThreads, 1) kernel(Args args) { Tile<fp8>::run(args); } \
   const harness::Kernel kernel##_entry(#kernel, "fused", kernel, Tile<fp8>::kThreads, sizeof(Tile<fp8>::Shared),   \
-                                       harness::Role::kMain, archs_for(fp8))
+                                       harness::Role::kMain, Tile<fp8>::kArchs)
 
 #define FUSED_TILING(Tile, name, min_split_bytes)                                                   \
   FUSED_KERNEL(fused_bf16_##name, false, Tile);                                                     \
@@ -28,7 +31,7 @@ struct Tiling {
   static_assert(Tile<false>::kChunkBytes / sizeof(bf16) % kBorderStep == 0);                        \
   const Tiling k##Tile {                                                                            \
     fused_bf16_##name##_entry, fused_fp8_##name##_entry, Tile<false>::kRows, Tile<false>::kColumns, \
-        Tile<false>::kChunkBytes, min_split_bytes                                                   \
+        Tile<false>::kCtasPerSm, Tile<false>::kChunkBytes, min_split_bytes                          \
   }
 
 // Fold, instruction tiles of weights and of x, warps, steps.
@@ -43,15 +46,26 @@ using EightRows = Direct<kFp8, 1, 1, 1, kFp8 ? 4 : 8, 4>;
 template <bool kFp8>
 using MoreRows = Direct<kFp8, 1, 2, 4, 4, 4>;
 
+// Rows, stages. Two CTAs of each fit an SM, so that a grid of a little over one wave has no tail.
+template <bool kFp8>
+using Staged16 = Staged<kFp8, 16, 4>;
+template <bool kFp8>
+using Staged32 = Staged<kFp8, 32, 4>;
+template <bool kFp8>
+using Staged64 = Staged<kFp8, 64, 3>;
+
 FUSED_TILING(ShortRows, short_rows, 1024);
 FUSED_TILING(ManyColumns, many_columns, 2048);
 FUSED_TILING(FewColumns, few_columns, 4096);
 FUSED_TILING(EightRows, eight_rows, 1024);
 FUSED_TILING(MoreRows, more_rows, 1024);
+FUSED_TILING(Staged16, staged_16, 1024);
+FUSED_TILING(Staged32, staged_32, 1024);
+FUSED_TILING(Staged64, staged_64, 1024);
 
 namespace {
 
-const Tiling& tiling_for(const Shape& shape, int sms) {
+const Tiling& direct_tiling(const Shape& shape, int sms) {
   if (shape.m > kEightRows.rows) return kMoreRows;
   if (shape.m > kManyColumns.rows) return kEightRows;
   if (shape.row_bytes() <= kShortRows.min_split_bytes) return kShortRows;
@@ -59,9 +73,23 @@ const Tiling& tiling_for(const Shape& shape, int sms) {
   return few ? kFewColumns : kManyColumns;
 }
 
-/** The largest power of two at which the grid is one wave of at most 16 warps an SM, and no CTA has too little work. */
+const Tiling& staged_tiling(int rows) {
+  return rows <= kStaged16.rows ? kStaged16 : rows <= kStaged32.rows ? kStaged32 : kStaged64;
+}
+
+const Tiling& fastest_tiling(const Shape& shape, int sms) {
+  if (shape.m <= kEightRows.rows || !kStaged16.bf16_kernel.runs_here()) return direct_tiling(shape, sms);
+  // Where tiles are scarce, lower ones read the weights again from L2, which costs less than a taller tree of splits.
+  const Tiling* tiling = &staged_tiling(shape.m);
+  while (tiling != &kStaged16 && 4 * tiling->tiles(shape) <= sms) tiling = &staged_tiling(tiling->rows / 2);
+  // Rows too short to split leave half the SMs idle, unless the tiles are narrower too.
+  const bool idle = 2 * tiling->tiles(shape) <= sms && shape.row_bytes() <= tiling->min_split_bytes;
+  return idle ? kMoreRows : *tiling;
+}
+
+/** The largest power of two at which the grid is one wave, and no CTA has too little work. */
 int splits_for(const Tiling& tiling, const harness::Kernel& kernel, const Shape& shape, int sms) {
-  const int wave = sms * std::min(kernel.ctas_per_sm(), 16 * kWarpSize / kernel.threads);
+  const int wave = sms * std::min(kernel.ctas_per_sm(), tiling.ctas_per_sm);
   const int most = std::min(wave / tiling.tiles(shape), shape.row_bytes() / tiling.min_split_bytes);
   return most > 1 ? 1 << std::ilogb(most) : 1;
 }
@@ -69,38 +97,49 @@ int splits_for(const Tiling& tiling, const harness::Kernel& kernel, const Shape&
 class Fused : public Variant {
  public:
   /** The setting `splits` overrides its own choice, so that the gate can try uneven trees. */
-  Fused(const Shape& shape, const Params& settings) {
+  Fused(const Tiling& tiling, const Shape& shape, const Params& settings)
+      : kernel_(shape.fp8 ? tiling.fp8_kernel : tiling.bf16_kernel),
+        node_size_(size_t(shape.m) * round_up(shape.n, kQuad)) {
     require_aligned_rows(shape);
-    const int sms = harness::device().multiProcessorCount;
-    const Tiling& tiling = tiling_for(shape, sms);
-    kernel_ = &(shape.fp8 ? tiling.fp8_kernel : tiling.bf16_kernel);
-    kernel_->load();
-    const int splits = harness::integer(settings, "splits", 1, 1024, splits_for(tiling, *kernel_, shape, sms));
+    kernel_.load();
+    const int chosen = splits_for(tiling, kernel_, shape, harness::device().multiProcessorCount);
+    const int splits = harness::integer(settings, "splits", 1, 1024, chosen);
     split_bytes_ = round_up(ceil_div(shape.row_bytes(), splits), tiling.chunk_bytes);
     grid_ = dim3(ceil_div(shape.n, tiling.columns), ceil_div(shape.m, tiling.rows),
                  ceil_div(shape.row_bytes(), split_bytes_));
     static_assert(kEmpty == 0xffffffff, "a new buffer must read as empty");
-    if (grid_.z > 1) slots_ = Buffer<unsigned>((grid_.z - 1) * shape.outputs());
+    if (grid_.z > 1) slots_ = Buffer<float>((grid_.z - 1) * node_size_);
   }
 
-  std::string name() const override { return kernel_->name; }
+  std::string name() const override { return kernel_.name; }
   Params facts() const override { return {{"ctas", grid_.x * grid_.y * grid_.z}, {"splits", grid_.z}}; }
 
   void multiply(harness::Call& call, const Problem& p) override {
-    call.launch(*kernel_, grid_, Args{p, split_bytes_, slots_.data(), call.spans(*kernel_, grid_)});
+    call.launch(kernel_, grid_, Args{p, split_bytes_, slots_.data(), node_size_, call.spans(kernel_, grid_)});
   }
 
  private:
-  const harness::Kernel* kernel_;
+  const harness::Kernel& kernel_;
+  size_t node_size_;
   int split_bytes_;
   dim3 grid_;
-  Buffer<unsigned> slots_;
+  Buffer<float> slots_;
 };
 
-const Registration kVariant("fused", {Params{}, {{"splits", 3}, {"launches", 8}}},
-                            [](const Shape& shape, const Params& settings) {
-                              return std::make_unique<Fused>(shape, settings);
-                            });
+/** The setting `tile_rows` asks for a staged kernel, so that the gate can reach each at any shape. */
+std::unique_ptr<Variant> make_fused(const Shape& shape, const Params& settings) {
+  const int rows = harness::integer(settings, "tile_rows", 0, kStaged64.rows, 0);
+  const Tiling& tiling = rows > 0 ? staged_tiling(rows) : fastest_tiling(shape, harness::device().multiProcessorCount);
+  return std::make_unique<Fused>(tiling, shape, settings);
+}
+
+std::unique_ptr<Variant> make_direct(const Shape& shape, const Params& settings) {
+  return std::make_unique<Fused>(direct_tiling(shape, harness::device().multiProcessorCount), shape, settings);
+}
+
+const std::vector<Params> kSettingsToCheck{{}, {{"splits", 3}, {"launches", 8}}};
+const Registration kFused("fused", kSettingsToCheck, make_fused);
+const Registration kDirect("direct", kSettingsToCheck, make_direct);
 
 }  // namespace
 }  // namespace gemm::fused

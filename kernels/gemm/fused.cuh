@@ -6,22 +6,32 @@
 
 namespace gemm::fused {
 
+constexpr int kQuad = 4;
+
 struct Args {
   Problem p;
-  int split_bytes;  // of each row, for one CTA
-  unsigned* slots;  // [splits - 1][m][n], all kEmpty between calls
+  int split_bytes;   // of each row, for one CTA
+  float* slots;      // [splits - 1][node_size], all empty between calls
+  size_t node_size;  // room for the output, with each row padded to whole quads
   harness::CtaSpan* spans;
+};
+
+/** One split's sum for one element of the output, or for a quad of neighbours. Only sm_90 can exchange a quad. */
+template <typename Sum>
+struct Partial {
+  Sum sum;
+  int index;  // of its first element, in a node
+  bool mine;  // false outside the output, and once another split has taken it over
 };
 
 /** A NaN that no arithmetic gives, since the GPU's own NaN is 0x7fffffff. */
 constexpr unsigned kEmpty = 0xffffffff;
 
-/** One split's sum for one element of the output. */
-struct Partial {
-  float sum;
-  int index;
-  bool mine;  // false outside the output, and once another split has taken it over
-};
+__device__ __forceinline__ bool is_empty(float slot) { return __float_as_uint(slot) == kEmpty; }
+__device__ __forceinline__ bool is_empty(float4 slot) { return is_empty(slot.x); }
+__device__ __forceinline__ void make_empty(float& slot) { slot = __uint_as_float(kEmpty); }
+__device__ __forceinline__ void make_empty(float4& slot) { slot = {__uint_as_float(kEmpty), 0, 0, 0}; }
+__device__ __forceinline__ float4 operator+(float4 a, float4 b) { return {a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w}; }
 
 // [excerpt: fused-meeting]
 /**
@@ -29,36 +39,27 @@ struct Partial {
  * second takes it and climbs. a + b equals b + a, so the bits do not depend on who came first. The value is its own
  * flag, so nobody waits and no fence is needed.
  */
-template <int kCount>
-__device__ __forceinline__ void meet(Partial (&partials)[kCount], const Args& args) {
+template <typename Sum, int kCount>
+__device__ __forceinline__ void meet(Partial<Sum> (&partials)[kCount], const Args& args) {
 #pragma unroll 1
   for (unsigned width = 1; width < gridDim.z; width *= 2) {
     const unsigned right = (blockIdx.z | width) & ~(width - 1);  // the first split of its right branch names a node
     if (right >= gridDim.z) continue;
-    unsigned* node = args.slots + (right - 1) * args.p.outputs();
-    unsigned found[kCount];
+    float* node = args.slots + (right - 1) * args.node_size;
+    const auto slot = [&](int i) { return reinterpret_cast<Sum*>(node + partials[i].index); };
+    Sum found[kCount] = {};
 #pragma unroll
     for (int i = 0; i < kCount; ++i) {
-      found[i] = partials[i].mine ? atomicExch(node + partials[i].index, __float_as_uint(partials[i].sum)) : kEmpty;
+      if (partials[i].mine) found[i] = atomicExch(slot(i), partials[i].sum);
     }
 #pragma unroll
     for (int i = 0; i < kCount; ++i) {
-      partials[i].mine = found[i] != kEmpty;
-      partials[i].sum += __uint_as_float(found[i]);
-      if (partials[i].mine) node[partials[i].index] = kEmpty;
+      partials[i].mine &= !is_empty(found[i]);
+      partials[i].sum = partials[i].sum + found[i];
+      if (partials[i].mine) make_empty(*slot(i));
     }
   }
 }
 // [end]
-
-template <bool kFp8, int kCount>
-__device__ __forceinline__ void finish(Partial (&partials)[kCount], const Args& args, const OutputScale<kFp8>& scaled) {
-  meet(partials, args);
-#pragma unroll
-  for (const Partial& partial : partials) {
-    if (partial.mine) args.p.out[partial.index] = bf16(scaled(partial.sum));
-  }
-  harness::stamp_end(args.spans);
-}
 
 }  // namespace gemm::fused

@@ -1,5 +1,6 @@
-// Our kernel. A weight is used once, so it goes from DRAM straight into the register that the matrix instruction
-// reads, with no shared memory and no barrier on the way. The warps of a CTA split K among themselves.
+// Our kernel for few rows, and for every GPU. A weight is used once, so it goes from DRAM straight into the register
+// that the matrix instruction reads, with no shared memory and no barrier on the way. The warps of a CTA split K among
+// themselves.
 #pragma once
 
 #include "fused.cuh"
@@ -28,6 +29,8 @@ struct Direct {
   static constexpr int kRows = kNarrow * kNarrowRows / kFold;
   static constexpr int kStrideBytes = kFold * kStepBytes;
   static constexpr int kChunkBytes = kSteps * kStrideBytes;
+  static constexpr int kCtasPerSm = 16 / kWarps;  // beyond 16 warps an SM, a further split gains nothing
+  static constexpr harness::Kernel::Archs kArchs = archs_for(kFp8);
 
   /** Each warp's sums. The padding puts a warp's 32 stores on 32 banks. */
   using Shared = float[kWarps][kNarrow * kNarrowRows][kWide * kWideRows + 4];
@@ -53,7 +56,7 @@ struct Direct {
     constexpr int kOutputs = kRows * kColumns, kPasses = ceil_div(kOutputs, kThreads);
     static_assert(kOutputs < kThreads || kOutputs % kThreads == 0);
     if (threadIdx.x >= kOutputs) return;
-    Partial partials[kPasses];
+    Partial<float> partials[kPasses];
 #pragma unroll
     for (int pass = 0; pass < kPasses; ++pass) {
       const unsigned tile_row = pass * (kThreads / kColumns) + threadIdx.x / kColumns;
@@ -61,7 +64,12 @@ struct Direct {
       const int row = blockIdx.y * kRows + tile_row, column = blockIdx.x * kColumns + tile_column;
       partials[pass] = {sum_of_warps(shared, tile_row, tile_column), row * p.n + column, row < p.m && column < p.n};
     }
-    finish(partials, args, scaled);
+    meet(partials, args);
+#pragma unroll
+    for (const Partial<float>& partial : partials) {
+      if (partial.mine) p.out[partial.index] = bf16(scaled(partial.sum));
+    }
+    harness::stamp_end(args.spans);
   }
 
   /** Four chains, since one would wait on each addition in turn. */

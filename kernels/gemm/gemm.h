@@ -2,10 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <map>
 
-#include "../harness/workload.h"
+#include "../harness/registration.h"
 
 namespace gemm {
 
@@ -52,26 +50,9 @@ class Variant : public harness::Candidate {
   std::vector<Problem> copies;
 };
 
-/** Declare one at namespace scope to add a variant to the binary. */
-struct Registration {
-  using Factory = std::function<std::unique_ptr<Variant>(const Shape&, const Params& settings)>;
+using Registration = harness::Registration<Variant, Shape>;
 
-  Registration(const std::string& variant, std::vector<Params> settings_to_check, Factory make)
-      : settings_to_check(std::move(settings_to_check)), make(std::move(make)) {
-    all()[variant] = this;
-  }
-
-  static std::map<std::string, const Registration*>& all() {
-    static std::map<std::string, const Registration*> variants;
-    return variants;
-  }
-
-  std::vector<Params> settings_to_check;  // those that `check BUNDLE` tries
-  Factory make;
-};
-
-/** Runs the variant `launches` times, and turns to NaN each output whose bits ever differ, so that the gate fails it.
- */
+/** Runs the variant `launches` times. An output whose bits ever differ becomes NaN, so that the gate fails it. */
 std::unique_ptr<Variant> repeated(std::unique_ptr<Variant> variant, const Shape& shape, int launches);
 
 /** The oracle: the definition, summed in float64. [m][n] */

@@ -2,9 +2,8 @@
 // and a second kernel that sums it. With one split, the same kernel writes the output itself.
 #pragma once
 
-#include <cuda_pipeline.h>
-
 #include "../harness/stamp.cuh"
+#include "../ptx/shared_memory.cuh"
 #include "mma.cuh"
 
 namespace gemm::split_k {
@@ -43,13 +42,6 @@ struct Tile {
 
 __device__ __forceinline__ int swizzled(int row, int piece) { return piece ^ (row % 2 * 4); }
 
-/** Copies 16 bytes, or writes 16 zeros without reading. */
-__device__ __forceinline__ void copy_async(uint4* to, const uint8_t* from, bool real) {
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(unsigned(__cvta_generic_to_shared(to))), "l"(from),
-               "r"(real ? 16 : 0)
-               : "memory");
-}
-
 /** Starts the copy of one stage's bytes of `kRows` rows, of which `rows` exist. */
 template <int kRows, int kRowsAPass>
 __device__ __forceinline__ void fetch(uint4 (*to)[kStagePieces], const uint8_t* from, int rows, int row_bytes,
@@ -60,7 +52,9 @@ __device__ __forceinline__ void fetch(uint4 (*to)[kStagePieces], const uint8_t* 
   for (int pass = 0; pass < ceil_div(kRows, kRowsAPass); ++pass) {
     const int row = pass * kRowsAPass + threadIdx.x / kStagePieces;
     const bool real = row < rows && byte < row_bytes;
-    if (row < kRows) copy_async(&to[row][swizzled(row, piece)], from + (real ? row * row_bytes + byte : 0), real);
+    if (row >= kRows) continue;
+    ptx::copy_async(ptx::shared_address(&to[row][swizzled(row, piece)]), from + (real ? row * row_bytes + byte : 0),
+                    real);
   }
 }
 
@@ -82,14 +76,14 @@ __device__ __forceinline__ void accumulate(const Problem& p, int begin, int end,
       fetch<kBlockN, T::kRowsAPass>(stage.weights, weights, p.n - first_column, row_bytes, byte);
       fetch<kGroups * kNarrowRows, T::kRowsAPass>(stage.x, x, p.m - first_row, row_bytes, byte);
     }
-    __pipeline_commit();
+    ptx::commit_copies();
   };
 #pragma unroll
   for (int i = 0; i < T::kStages - 1; ++i) start_stage(i);
 
   const int column = threadIdx.x / kWarpSize * kWideRows + lane_row();
   for (int i = 0; i < count; ++i) {
-    __pipeline_wait_prior(T::kStages - 2);
+    ptx::wait_for_copies<T::kStages - 2>();
     __syncthreads();  // stage i has landed, and every warp has left the stage that is refilled next
     start_stage(i + T::kStages - 1);
     const auto& stage = stages[i % T::kStages];

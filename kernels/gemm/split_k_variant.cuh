@@ -7,7 +7,7 @@ namespace gemm::split_k {
 
 /** Defines one kernel, and its entry under the name `kernel##_entry`. */
 #define SPLIT_K_KERNEL(kernel, variant, fp8, block_n, fault)                                                         \
-  extern "C" __global__ void __launch_bounds__(Tile<block_n>::kThreads) kernel(Args args) {                          \
+  extern "C" __global__ void __launch_bounds__(Tile<block_n>::kThreads, 1) kernel(Args args) {                       \
     multiply_tile<fp8, block_n, fault>(args);                                                                        \
   }                                                                                                                  \
   const harness::Kernel kernel##_entry(#kernel, variant, kernel, Tile<block_n>::kThreads, Tile<block_n>::kSmemBytes, \

@@ -35,10 +35,8 @@ class GemmWorkload : public harness::Workload {
   }
 
   harness::Candidate& prepare(const harness::Job& job) override {
-    const auto found = Registration::all().find(job.variant);
-    if (found == Registration::all().end()) throw BadInput("this binary has no variant named " + job.variant);
     const int launches = integer(job.settings, "launches", 1, 10'000, 1);
-    Variant& variant = *variants_.emplace_back(repeated(found->second->make(shape_, job.settings), shape_, launches));
+    Variant& variant = *variants_.emplace_back(repeated(Registration::create(job, shape_), shape_, launches));
     for (int copy = 0; copy < copies_; ++copy) variant.copies.push_back(inputs_.problem(copy, out_.data()));
     variant.tune();
     return variant;
@@ -116,12 +114,6 @@ std::unique_ptr<Workload> load_workload(const Bundle& bundle) {
   return std::make_unique<gemm::GoldenWorkload>(gemm::Golden(bundle));
 }
 
-std::vector<Job> every_job() {
-  std::vector<Job> jobs;
-  for (const auto& [variant, registration] : gemm::Registration::all()) {
-    for (const Params& settings : registration->settings_to_check) jobs.push_back({variant, settings});
-  }
-  return jobs;
-}
+std::vector<Job> every_job() { return gemm::Registration::jobs_to_check(); }
 
 }  // namespace harness

@@ -33,6 +33,15 @@ class Nvml {
     return call(function, device_, args..., &value) == kSuccess ? std::optional<double>(value) : std::nullopt;
   }
 
+  std::optional<double> temperature() const {
+    struct {
+      unsigned version;  // its size, and its revision in the top byte
+      int sensor, degrees;
+    } asked{sizeof asked | 1 << 24, kDieSensor, 0};
+    if (call("nvmlDeviceGetTemperatureV", device_, &asked) == kSuccess) return asked.degrees;
+    return read("nvmlDeviceGetTemperature", kDieSensor);  // older drivers
+  }
+
   std::optional<double> processes() const {
     unsigned count = 0;  // with no room for the list, NVML gives just its length
     const int status = call("nvmlDeviceGetComputeRunningProcesses_v3", device_, &count, static_cast<void*>(nullptr));
@@ -55,7 +64,8 @@ class Nvml {
 void print_gpu_state(const Params& shape, int round) {
   static const Nvml nvml;
   if (!nvml.found()) return;
-  const auto reasons = nvml.read<unsigned long long>("nvmlDeviceGetCurrentClocksThrottleReasons");
+  auto reasons = nvml.read<unsigned long long>("nvmlDeviceGetCurrentClocksEventReasons");
+  if (!reasons) reasons = nvml.read<unsigned long long>("nvmlDeviceGetCurrentClocksThrottleReasons");  // older drivers
   const auto milliwatts = nvml.read("nvmlDeviceGetPowerUsage");
   const auto processes = nvml.processes();
   const bool slowed = static_cast<unsigned long long>(reasons.value_or(0)) & kDisturbingReasons;
@@ -63,7 +73,7 @@ void print_gpu_state(const Params& shape, int round) {
   record.set("params", shape).set("sample", round);
   record.set("sm_clock_mhz", nvml.read("nvmlDeviceGetClockInfo", kSmClock));
   record.set("memory_clock_mhz", nvml.read("nvmlDeviceGetClockInfo", kMemoryClock));
-  record.set("temperature_c", nvml.read("nvmlDeviceGetTemperature", kDieSensor));
+  record.set("temperature_c", nvml.temperature());
   record.set("power_w", milliwatts.value_or(NAN) / 1000).set("throttle_reasons", reasons).set("processes", processes);
   record.set("disturbed", slowed || processes.value_or(0) > 1).print();
 }

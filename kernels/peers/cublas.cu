@@ -1,4 +1,5 @@
-// The peer `cublas`: cuBLASLt with a workspace, at the fastest of its heuristic's candidates.
+// The peer `cublas`: cuBLASLt with a workspace, at the fastest of its heuristic's candidates. In fp8 it keeps the
+// default of summing in fp32, as our kernels do.
 
 #include "../gemm/gemm.h"
 
@@ -49,11 +50,10 @@ class Cublas : public gemm::Variant {
     }
     const std::vector<cublasLtMatmulHeuristicResult_t> found = candidates();
     algorithm_ = found[0].algo;
-    if (copies.size() == 1) return launch(algorithm_, copies[0]);  // a check: load the kernel, and time nothing
+    if (copies.size() == 1) return;  // a check times nothing
 
     std::vector<harness::Contestant> trials;
     for (const auto& candidate : found) {
-      launch(candidate.algo, copies[0]);  // loads its kernel, which must not happen under graph capture
       trials.push_back({{}, "", [this, &candidate](int copy) { launch(candidate.algo, copies[copy]); }});
     }
     std::vector<double> medians;
@@ -81,9 +81,22 @@ class Cublas : public gemm::Variant {
     int count = 0;
     CUBLAS_CALL(cublasLtMatmulAlgoGetHeuristic, handle(), &product_, &weights_, &x_, &out_, &out_, &preference,
                 kMaxCandidates, found.data(), &count);
-    if (count == 0) throw harness::Unsupported("cuBLASLt has no algorithm for this shape");
     found.resize(count);
+    found.erase(std::remove_if(found.begin(), found.end(), [this](const auto& one) { return !starts(one); }),
+                found.end());
+    if (found.empty()) throw harness::Unsupported("cuBLASLt has no algorithm for this shape");
     return found;
+  }
+
+  /** The launch also loads the candidate's kernel, which must not happen under graph capture. */
+  bool starts(const cublasLtMatmulHeuristicResult_t& candidate) {
+    if (candidate.state != CUBLAS_STATUS_SUCCESS) return false;
+    try {
+      launch(candidate.algo, copies[0]);
+      return true;
+    } catch (const harness::Unsupported&) {
+      return false;
+    }
   }
 
   void launch(const cublasLtMatmulAlgo_t& algorithm, const Problem& p) {

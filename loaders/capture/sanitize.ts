@@ -4,10 +4,16 @@ import type {Evidence} from "../store/write.js";
 import {gateSteps, type Harness, tryPlan} from "./harness.js";
 import {describeFailure, notInstalled} from "./host.js";
 
+const PRINTED_LINES = 20;
 const SUMMARIES = {
   memcheck: /ERROR SUMMARY: (\d+) error.*/,
   racecheck: /RACECHECK SUMMARY: (\d+) hazard.*/
 };
+
+/** The kernels that the report names, as in `at attention_wgmma+0x16c0`. */
+const kernelsIn = (report: string): string[] => [
+  ...new Set([...report.matchAll(/^=========.* at (?:void )?([\w:]+).*\+0x/gm)].map(([, name]) => name as string))
+];
 
 /** Runs the cases under compute-sanitizer. Where the tool cannot run, a note says so. */
 export async function sanitize(harness: Harness, cases: GateCase[]): Promise<Pick<Evidence, "sanitizer" | "notes">> {
@@ -22,13 +28,11 @@ export async function sanitize(harness: Harness, cases: GateCase[]): Promise<Pic
       recordsOf(records, "step").length === steps.length && (outcome.status === 0 || outcome.status === 1);
     if (summary && !unsupported && (finished || Number(errors) > 0)) {
       evidence.sanitizer.push({tool, cases: cases.map(({name}) => name).join(","), errors: Number(errors), summary});
-      if (Number(errors) > 0)
-        harness.bench.log.warn(
-          outcome.stdout
-            .match(/^=========.*/gm)
-            ?.slice(0, 20)
-            .join("\n") ?? summary
-        );
+      if (Number(errors) === 0) continue;
+      const report = outcome.stdout.match(/^=========.*/gm) ?? [summary];
+      harness.bench.log.warn(report.slice(0, PRINTED_LINES).join("\n"));
+      const kernels = kernelsIn(outcome.stdout);
+      if (kernels.length > 0) evidence.notes.push({topic: tool, text: `Its report names ${kernels.join(", ")}.`});
     } else {
       const cause = notInstalled(outcome) ? "it is not installed." : describeFailure(outcome);
       evidence.notes.push({topic: tool, text: `compute-sanitizer did not run: ${cause}`});

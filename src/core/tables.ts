@@ -102,7 +102,7 @@ export const TABLES = {
       run_id,
       tool: text("memcheck or racecheck."),
       cases: text("The gate cases that ran under it, with commas between."),
-      errors: int("Errors or hazards found."),
+      errors: int("Errors found; for racecheck, the hazards that it displayed, warnings included."),
       summary: text("The tool's own summary line.")
     }
   },
@@ -115,7 +115,7 @@ export const TABLES = {
       sm_clock_mhz: optional(int("The SM clock.")),
       memory_clock_mhz: optional(int("The memory clock.")),
       temperature_c: optional(int("The die's temperature.")),
-      power_w: optional(number("The board's power draw.")),
+      power_w: optional(number("The board's power draw, which NVML averages over the last second on most GPUs.")),
       throttle_reasons: optional(int("NVML's bit mask of the reasons for a lowered clock.")),
       processes: optional(int("Compute processes on the GPU, the harness included.")),
       disturbed: flag("Whether another process or a thermal or hardware slowdown was seen. Such rounds are kept.")

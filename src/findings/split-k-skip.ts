@@ -12,9 +12,10 @@ export default {
   order: 4,
   experiment: {
     sources: GEMM_SOURCES,
-    excerpts: ["split-or-not", "two-launches", "fused-loop", "fused-meeting"],
+    excerpts: ["split-or-not", "two-launches", "fused-loop", "fused-meeting", "staged-loop"],
     gate: [...GOLDEN_CASES, ...LONG_CASES],
-    sweep
+    sweep,
+    sanitize: true
   },
   claims,
   corrections,

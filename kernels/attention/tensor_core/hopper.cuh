@@ -11,21 +11,22 @@
 namespace attention::tensor_core::hopper {
 
 constexpr int kRows = 64, kTileTokens = 64, kStages = 2;
-constexpr int kWarpgroup = 4 * kWarpSize, kSummerThreads = 2 * kWarpgroup, kThreads = kSummerThreads + kWarpgroup;
+constexpr int kSummerThreads = 2 * kWarpgroup, kThreads = kSummerThreads + kWarpgroup;
 
 struct Shared {
   Tile<kRows> queries;
   Tile<kTileTokens> stages[kStages];
-  Block<kRows> weights;
-  float shrink[kStages][kRows];     // goes with the weights,
+  float shrink[kStages][kRows];     // goes with a stage's weights,
   float normalize[kStages][kRows];  // and so does this, on a piece's last tile
-  CopyBarrier filled[kStages];
+  PhaseBarrier filled[kStages];     // the summers are done with a stage, and its next tile has landed
+  PhaseBarrier weighed[kStages];    // the scorer has left a stage's weights and factors
+
+  /** Only the scores need a tile's rotary values, so its weights take their place. */
+  __device__ Block<kRows>& weights(int stage) { return stages[stage].blocks[kValueBlocks]; }
 };
 
-using WeightsReady = NamedBarrier<1, kThreads>;
-using WeightsFree = NamedBarrier<2, kThreads>;
-using AmongScorers = NamedBarrier<3, kWarpgroup>;
-using AmongSummers = NamedBarrier<4, kSummerThreads>;
+__device__ __forceinline__ void sync_scorers() { sync_some<kWarpgroup>(1); }
+__device__ __forceinline__ void sync_summers() { sync_some<kSummerThreads>(2); }
 
 /** A thread holds parts of two rows of each product. */
 __device__ __forceinline__ int own_row(int half) {
@@ -51,7 +52,7 @@ __device__ __forceinline__ void score_piece(const Args& args, Shared& shared, co
   commit_copies();
   wait_for_copies<0>();
   publish_to_wgmma();
-  AmongScorers::sync();
+  sync_scorers();
 
   RowSoftmax<4> softmax[2];
   float dots[8][4] = {};
@@ -82,12 +83,13 @@ __device__ __forceinline__ void score_piece(const Args& args, Shared& shared, co
 #pragma unroll
     for (int half = 0; half < 2; ++half) shrink[half] = softmax[half].absorb(scores[half], p.scale * kLog2E);
 
-    WeightsFree::sync();
+    sync_scorers();  // every warp has read the rotary values
+    Block<kRows>& weights = shared.weights(stage);
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
       const int row = own_row(half);
 #pragma unroll
-      for (int n = 0; n < 8; ++n) shared.weights.pair(row, n) = pack_bf16(scores[half][2 * n], scores[half][2 * n + 1]);
+      for (int n = 0; n < 8; ++n) weights.pair(row, n) = pack_bf16(scores[half][2 * n], scores[half][2 * n + 1]);
       if (threadIdx.x % 4 == 0) shared.shrink[stage][row] = shrink[half];
     }
     if (token + kTileTokens >= piece.end) {
@@ -98,8 +100,7 @@ __device__ __forceinline__ void score_piece(const Args& args, Shared& shared, co
       }
     }
     publish_to_wgmma();
-    // Waiting, not just arriving, orders the next write of these factors after their reads in a way that racecheck sees.
-    WeightsReady::sync();
+    shared.weighed[stage].arrive();
   }
 }
 
@@ -116,6 +117,7 @@ class Prefetcher {
     if (ahead_.begin >= ahead_.end) return;
     copier_.fetch_keys(shared.stages[stage], args.p, ahead_.begin);
     shared.filled[stage].arrive_when_copied();
+    shared.filled[stage].arrive();
     ahead_.begin += kTileTokens;
     if (ahead_.begin >= ahead_.end && ahead_.next != kNone) ahead_ = args.pieces[ahead_.next];
     copier_.look_up(args.p, ahead_.request, ahead_.begin, ahead_.end);
@@ -135,17 +137,16 @@ __device__ __forceinline__ void sum_pieces(const Args& args, Shared& shared, con
   constexpr int kOwnBlocks = kValueBlocks / 2;
   Prefetcher prefetcher(args, first);
   for (int stage = 0; stage < kStages; ++stage) prefetcher.refill(args, shared, stage);
-  WeightsFree::arrive();
 
   float sums[32][4] = {};
   int index = blockIdx.y, tokens_left = first.end - first.begin;
   for (unsigned tiles = 0;; ++tiles) {
     const int stage = tiles % kStages;
     Tile<kTileTokens>& tile = shared.stages[stage];
-    WeightsReady::sync();
+    shared.weighed[stage].wait(tiles / kStages % 2);
     const float upper = shared.shrink[stage][own_row(0)], lower = shared.shrink[stage][own_row(1)];
     if (!__all_sync(kAllLanes, upper == 1 && lower == 1)) scale_rows(sums, upper, lower);
-    const uint64_t weights = describe(&shared.weights), values = describe(&tile.blocks[summer * kOwnBlocks]);
+    const uint64_t weights = describe(&shared.weights(stage)), values = describe(&tile.blocks[summer * kOwnBlocks]);
     begin_products(sums);
 #pragma unroll
     for (int step = 0; step < kTileTokens / 16; ++step)
@@ -154,8 +155,7 @@ __device__ __forceinline__ void sum_pieces(const Args& args, Shared& shared, con
 
     tokens_left -= kTileTokens;
     if (tokens_left <= 0) scale_rows(sums, shared.normalize[stage][own_row(0)], shared.normalize[stage][own_row(1)]);
-    WeightsFree::arrive();
-    AmongSummers::sync();
+    sync_summers();
     if (tokens_left <= 0) {
       // The output passes through the spent stage, so that it leaves in whole lines.
       const Piece piece = args.pieces[index];
@@ -166,7 +166,7 @@ __device__ __forceinline__ void sum_pieces(const Args& args, Shared& shared, con
         to[0] = pack_bf16(sums[n][0], sums[n][1]);
         to[8 * kBlockValues / 2] = pack_bf16(sums[n][2], sums[n][3]);
       }
-      AmongSummers::sync();
+      sync_summers();
       const RowGroup rows(args);
       KeyCopier::store_outputs(tile, output_rows(args, piece, rows), rows.count);
       if (piece.next == kNone) return;
@@ -186,18 +186,19 @@ __device__ __forceinline__ void attend(const Args& args) {
   harness::stamp_start(args.spans);
   let_combine_launch();
   Piece piece = args.pieces[blockIdx.y];
-  if (threadIdx.x < kStages) shared.filled[threadIdx.x].init(kSummerThreads);
+  if (threadIdx.x < kStages) {
+    shared.filled[threadIdx.x].init(2 * kSummerThreads);
+    shared.weighed[threadIdx.x].init(kWarpgroup);
+  }
   __syncthreads();
   if (piece.begin == piece.end) return;
 
-  // The shuffle shows the compiler that a warp's lanes agree, which wgmma's descriptors need.
-  const int warpgroup = __shfl_sync(kAllLanes, threadIdx.x / kWarpgroup, 0);
+  const int warpgroup = warpgroup_index();
   if (warpgroup == 0) {
     for (unsigned tiles = 0;; piece = args.pieces[piece.next]) {
       score_piece(args, shared, piece, tiles);
       if (piece.next == kNone) break;
     }
-    WeightsFree::sync();  // the summers' last arrival
   } else {
     sum_pieces(args, shared, piece, warpgroup - 1);
   }

@@ -1,13 +1,13 @@
-// The instructions that every GPU from sm_80 on has. Shared memory is addressed by its 32-bit offsets.
+// The instructions that every GPU from sm_80 on has.
 #pragma once
 
 #include <cuda_bf16.h>
 
-#include <cstdint>
+#include "../../ptx/shared_memory.cuh"
 
 namespace attention::tensor_core {
 
-__device__ __forceinline__ uint32_t shared_address(const void* pointer) { return __cvta_generic_to_shared(pointer); }
+using namespace ptx;
 
 /**
  * threadIdx.x, read anew. The compiler cannot lift what follows from it out of a loop, so addresses that are cheap
@@ -17,20 +17,6 @@ __device__ __forceinline__ unsigned fresh_thread_index() {
   unsigned thread;
   asm volatile("mov.u32 %0, %%tid.x;" : "=r"(thread));
   return thread;
-}
-
-/** 16 bytes, past L1. Where `real` is false it reads nothing and writes zeros. */
-__device__ __forceinline__ void copy_async(uint32_t to, const void* from, bool real) {
-  asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from), "r"(real ? 16 : 0)
-               : "memory");
-}
-
-__device__ __forceinline__ void commit_copies() { asm volatile("cp.async.commit_group;" ::: "memory"); }
-
-/** Waits for all but this thread's newest kPending groups. */
-template <int kPending>
-__device__ __forceinline__ void wait_for_copies() {
-  asm volatile("cp.async.wait_group %0;" ::"n"(kPending) : "memory");
 }
 
 /** Four 8 × 8 matrices. Lane l gives the address of row l % 8 of matrix l / 8. */

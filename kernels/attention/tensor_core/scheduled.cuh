@@ -141,15 +141,16 @@ inline Machine machine_for(const Design& design, const Geometry& g, int ctas_per
   return machine;
 }
 
-/** Setting: `ctas_per_sm`. */
+/** Settings: `ctas_per_sm`, and `max_workers`, by which a small case can give one CTA many tiles and pieces. */
 inline std::unique_ptr<Variant> with_planner(const Design& design, const Geometry& g, const Params& settings) {
   const int smem = padded_smem(design.kernel, settings);
   // The GPU doubles CTAs up before every SM has one, so only a smaller grid gives each CTA an SM to itself. A graph
   // holds the grid, so it is chosen once, for the longest requests that the page table can hold.
   const Requests longest{std::vector<int>(g.batch, g.max_pages * g.page_size()), g.q, design.tile_tokens};
   const Machine alone = machine_for(design, g, 1), full = machine_for(design, g, design.kernel.ctas_per_sm(smem));
-  const Machine machine =
+  Machine machine =
       plan_one_wave(longest, alone).predicted_ns <= plan_one_wave(longest, full).predicted_ns ? alone : full;
+  machine.workers = std::min(machine.workers, harness::integer(settings, "max_workers", 1, INT_MAX, INT_MAX));
   const Capacity capacity{machine.workers, machine.workers + g.batch, machine.workers > 1 ? 2 * machine.workers : 0};
   return std::make_unique<Scheduled>(
       design, g, smem, capacity, [=](const Requests& requests) { return plan_one_wave(requests, machine).schedule; });

@@ -42,12 +42,17 @@ const LONG: GemmShape[] = [
   {m: 127, n: 522, k: 16400}
 ];
 
+// Only sm_90 has these kernels. Elsewhere the run notes that, and goes on.
+const STAGED_JOBS: Job[] = [16, 32, 64].flatMap((tile_rows) =>
+  [1, 3].map((splits) => ({variant: "fused", settings: {tile_rows, splits}}))
+);
+
 function soundJobs(shape: GemmShape): Job[] {
   const splits = [1, 3, 13].filter((count) => count <= kBlocks(shape));
   return [
     ...BLOCK_WIDTHS.flatMap((width) => splits.map((count) => splitK(count, width))),
-    {variant: "fused"},
-    {variant: "fused", settings: {splits: 7}}
+    ...["fused", "direct"].flatMap((variant) => [{variant}, {variant, settings: {splits: 7}}]),
+    ...(shape.m > 8 ? STAGED_JOBS : [])
   ];
 }
 

@@ -11,6 +11,20 @@ export const GEMM_SUITE_SHAPES: GemmShape[] = [
   {m: 4, n: 4096, k: 4096}
 ];
 
+/** A shape near each of the suite's, at which nothing was tuned. */
+export const GEMM_NEIGHBOURS: GemmShape[] = [
+  {m: 2, n: 7680, k: 1280},
+  {m: 6, n: 9216, k: 896},
+  {m: 12, n: 8448, k: 1152},
+  {m: 28, n: 7936, k: 1120},
+  {m: 3, n: 1280, k: 7680},
+  {m: 5, n: 640, k: 15360},
+  {m: 7, n: 3584, k: 4608}
+];
+
+/** One matrix of weights, with ever more rows of x. */
+export const ROW_LADDER: GemmShape[] = [4, 8, 16, 32, 64, 128].map((m) => ({m, n: 8192, k: 1024}));
+
 /** The one shape that the report measured, and the heuristic's split of it on both 132 and 188 SMs. */
 export const REPORTED_SHAPE: GemmShape = {m: 4, n: 8192, k: 1024};
 export const REPORTED_SPLITS = 2;

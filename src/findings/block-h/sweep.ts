@@ -46,6 +46,7 @@ const GATE_SETTINGS: Params[] = [{target_ctas: BASELINE_TARGET, ctas_per_sm: 1},
 
 export const experiment: Experiment = {
   sources: DECODE_SOURCES,
+  archs: ["sm_86", "sm_89", "sm_100"],
   excerpts: ["block-h"],
   gate: goldenCases(
     BLOCK_HS.flatMap((blockH) => GATE_SETTINGS.map((settings) => ({variant: variantOf(blockH), settings})))

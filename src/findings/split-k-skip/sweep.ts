@@ -1,11 +1,18 @@
-// What a capture times: the reported shape in detail, the map, and the two suites against cuBLAS.
+// What a capture times: the reported shape in detail, the map, and our design against cuBLAS.
 
 import {group} from "d3-array";
 import type {Job, Shape, TimedJob} from "../../core/finding.js";
 import {BLOCK_WIDTHS, splitK} from "../../core/gemm/gate.js";
 import {MAP_SHAPES} from "../../core/gemm/map.js";
 import {BLOCK, candidateSplits} from "../../core/gemm/policies.js";
-import {GEMM_SUITE_SHAPES, REPORTED_SHAPE, REPORTED_SPLITS} from "../../core/gemm/shapes.js";
+import {
+  GEMM_NEIGHBOURS,
+  GEMM_SUITE_SHAPES,
+  type GemmShape,
+  REPORTED_SHAPE,
+  REPORTED_SPLITS,
+  ROW_LADDER
+} from "../../core/gemm/shapes.js";
 import {encodeParams} from "../../core/params.js";
 
 const fused: Job = {variant: "fused"};
@@ -35,9 +42,8 @@ const map: Shape[] = MAP_SHAPES.map((shape) => ({
   jobs: [...candidateSplits(shape).map((splits) => splitK(splits, BLOCK.n)), fused]
 }));
 
-const suites: Shape[] = [0, 1].flatMap((fp8) =>
-  GEMM_SUITE_SHAPES.map((shape) => ({params: {...shape, fp8}, jobs: [fused, cublas]}))
-);
+const inBothTypes = (shapes: GemmShape[], jobs: Job[]): Shape[] =>
+  [0, 1].flatMap((fp8) => shapes.map((shape) => ({params: {...shape, fp8}, jobs})));
 
 /** The parts overlap. A shape is timed once, with the first listing of each of its jobs, so that all its rounds pair up. */
 function merge(shapes: Shape[]): Shape[] {
@@ -54,4 +60,10 @@ function merge(shapes: Shape[]): Shape[] {
   });
 }
 
-export const sweep = merge([atReportedShape(1), atReportedShape(0), ...map, ...suites]);
+export const sweep = merge([
+  atReportedShape(1),
+  atReportedShape(0),
+  ...map,
+  ...inBothTypes([...GEMM_SUITE_SHAPES, ...GEMM_NEIGHBOURS], [fused, cublas]),
+  ...inBothTypes(ROW_LADDER, [fused, {variant: "direct"}, cublas])
+]);
