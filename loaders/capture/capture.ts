@@ -10,7 +10,7 @@ import {measureCommand} from "./command.js";
 import {buildBinary} from "./compile.js";
 import {compiledEvidence} from "./compiled.js";
 import {withGenerated} from "./generated.js";
-import type {Gpu} from "./gpu.js";
+import {type Gpu, requireIdle} from "./gpu.js";
 import {describeKernels} from "./harness.js";
 import {measure} from "./measure.js";
 import {COMPILE_FLAGS, COMPILED_ARCHS, METHOD} from "./method.js";
@@ -19,7 +19,7 @@ import {provenanceOf} from "./provenance.js";
 import type {Revision} from "./revision.js";
 import {rowsOf} from "./rows.js";
 import {excerptsOf, type Sources} from "./sources.js";
-import type {Workbench} from "./workbench.js";
+import {cannotCompile, type Workbench} from "./workbench.js";
 
 export interface CaptureRequest {
   finding: CapturedFinding;
@@ -31,13 +31,16 @@ export interface CaptureRequest {
   against?: Revision;
 }
 
+/** A run names no user, and a tool's complaint often does, in a path. */
+const withoutHomes = (text: string): string => text.replaceAll(/(\/[\w.-]+)*\/(home|Users)\/[^/\s]+/g, "~");
+
 /** The run is returned, not stored. */
 export async function captureRun(
   bench: Workbench,
   places: Places,
   {finding, sources, gpu, selection = {}, against}: CaptureRequest
 ): Promise<Run> {
-  const {compiler, archs} = bench.toolchain;
+  const {compiler, archs, addedFlags} = bench.toolchain;
   const scope = scopeOf(selection);
   const experiment = select(finding.slug, finding.experiment, selection);
   const excerpts = excerptsOf(experiment, sources.files);
@@ -63,21 +66,20 @@ export async function captureRun(
   }
 
   // Without a GPU the binary is only asked to list its kernels. sm_90 is where all of them exist.
-  const arch = gpu?.arch ?? ["sm_90", ...COMPILED_ARCHS].find((candidate) => archs.includes(candidate));
-  if (!arch || !archs.includes(arch))
-    throw new FailureError(
-      `${compiler} cannot compile for ${arch ?? COMPILED_ARCHS.join(" or ")}. Install a newer CUDA toolkit.`
-    );
+  const arch = gpu?.arch ?? ["sm_90", ...COMPILED_ARCHS].find((candidate) => archs.includes(candidate)) ?? "sm_90";
+  const obstacle = cannotCompile(bench.toolchain, arch);
+  if (obstacle) throw new FailureError(obstacle);
   const binary = await buildBinary(bench, sources, arch);
   const kernels = await describeKernels(bench, binary);
   const compiled = await compiledEvidence(
     bench,
     sources,
-    scope === "full" ? [...new Set([...COMPILED_ARCHS, arch])] : [arch],
+    scope === "full" ? [...new Set([...COMPILED_ARCHS, ...(experiment.archs ?? []), arch])] : [arch],
     kernels
   );
 
   const library = against && (await buildBinary(bench, against, arch, "so"));
+  if (gpu) await requireIdle(bench.host, gpu);
   const measured =
     gpu &&
     (await withGenerated({bench, binary, gpu}, experiment, sources.files, (harness, part) =>
@@ -85,6 +87,9 @@ export async function captureRun(
     ));
   const rows = rowsOf(finding.slug, measured?.records ?? []);
   const [device] = recordsOf(measured?.records ?? [], "device");
+  // nvidia-smi names the whole card where CUDA was given a slice of it.
+  const gpuName = device?.gpu.includes(" MIG ") ? device.gpu : gpu?.name;
+  const notes = [...rows.notes, ...compiled.notes, ...(measured?.notes ?? []), ...(measured?.sanitized.notes ?? [])];
   const resources = compiled.resources.map((row) => ({
     ...row,
     runtime_ctas_per_sm: (row.arch === device?.arch ? device.ctas_per_sm[row.name] : undefined) ?? null
@@ -92,11 +97,11 @@ export async function captureRun(
   return assembleRun(
     {
       kind: gpu ? "measured" : "compiled",
-      ...identity(gpu ? `on ${gpu.name}` : `compiled by ${compiler}`),
-      gpu: gpu?.name ?? null,
+      ...identity(gpu ? `on ${gpuName}` : `compiled by ${compiler}`),
+      gpu: gpuName ?? null,
       arch: gpu?.arch ?? null,
       compiler,
-      flags: COMPILE_FLAGS.join(" "),
+      flags: withoutHomes([...COMPILE_FLAGS, ...addedFlags].join(" ")),
       driver: gpu?.driver ?? null,
       sms: device?.sms ?? null,
       l2_bytes: device?.l2_bytes ?? null,
@@ -108,7 +113,7 @@ export async function captureRun(
       instructions: compiled.instructions,
       sanitizer: measured?.sanitized.sanitizer ?? [],
       sources: [...excerpts, ...(measured?.sources ?? []), ...diff],
-      notes: [...rows.notes, ...compiled.notes, ...(measured?.notes ?? []), ...(measured?.sanitized.notes ?? [])]
+      notes: notes.map(({topic, text}) => ({topic, text: withoutHomes(text)}))
     }
   );
 }

@@ -6,11 +6,11 @@ import {type HarnessRecord, parseRecord, recordsOf} from "../../src/core/formats
 import {encodeParams, matches, type Params} from "../../src/core/params.js";
 import type {Evidence, RunDetails} from "../store/write.js";
 import {putSources} from "./compile.js";
-import type {Gpu} from "./gpu.js";
+import {type Gpu, requireIdle} from "./gpu.js";
 import {gateSteps, silenceMs} from "./harness.js";
 import {describeFailure, type Host, notInstalled} from "./host.js";
 import {METHOD} from "./method.js";
-import {shapeStep} from "./plan.js";
+import {encodePlan, shapeStep} from "./plan.js";
 import {rowsOf} from "./rows.js";
 import type {SourceFiles} from "./sources.js";
 import {trustedRecords} from "./trust.js";
@@ -63,7 +63,7 @@ async function runProgram(bench: Workbench, {slug, experiment, command, files, g
     bundle: step.bundle?.replace(scratch, "..")
   }));
   const steps = [...gate, ...experiment.sweep.map((shape) => shapeStep("time", shape))];
-  await host.put(`${scratch}/${slug}.json`, JSON.stringify({method: {...METHOD, timer: undefined}, steps}));
+  await host.put(`${scratch}/${slug}.json`, encodePlan(steps));
   const source = command.run.join(" ");
   const records: HarnessRecord[] = [];
   const outcome = await host.run(withPython(command.run), {
@@ -108,6 +108,7 @@ export async function measureCommand(
   if (!Array.isArray(command.run) || command.run.length === 0)
     throw new InputError(`findings/${slug}.ts: command.run must be a list: the program, then its arguments.`);
   const compiler = await versionOf(bench.host, command);
+  if (gpu) await requireIdle(bench.host, gpu);
   const records = await runProgram(bench, part);
   const [device] = recordsOf(records, "device");
   const name = device?.gpu ?? gpu?.name;

@@ -34,13 +34,17 @@ export function putSources({host, scratch, once}: Workbench, files: SourceFiles)
 
 // Each takes the path to make aside, the path to rename it to, and the command.
 const KEEP_WRITTEN = 'aside=$1 result=$2; shift 2; "$@" && mv "$aside" "$result"';
-const KEEP_PRINTED =
-  'aside=$1 result=$2; shift 2; "$@" >"$aside" 2>&1 || { cat "$aside" >&2; exit 1; }; mv "$aside" "$result"';
+// The shell writes the file, since a compiler that prints to a full disk still succeeds.
+const KEEP_PRINTED = [
+  "aside=$1 result=$2; shift 2",
+  `text=$("$@" 2>&1) || { printf '%s\\n' "$text" >&2; exit 1; }`,
+  `printf '%s\\n' "$text" >"$aside" && mv "$aside" "$result"`
+].join("; ");
 
 /** The path of the recipe's result on the host. It is made aside and renamed, so a cut-off file is never reused. */
 export function make(bench: Workbench, {doing, inputs, extension, files, command, printed}: Recipe): Promise<string> {
   const {host, toolchain, scratch, limit, once} = bench;
-  const name = `${sha256([toolchain.compiler, COMPILE_FLAGS, inputs]).slice(0, 24)}.${extension}`;
+  const name = `${sha256([toolchain.compiler, [...COMPILE_FLAGS, ...toolchain.addedFlags], inputs]).slice(0, 24)}.${extension}`;
   const [result, aside] = [`built/${name}`, `${scratch}/${name}`];
   return once(result, () =>
     limit(async () => {
@@ -53,7 +57,7 @@ export function make(bench: Workbench, {doing, inputs, extension, files, command
         host,
         doing,
         ["sh", "-c", script, "sh", reach(aside), reach(result), ...command(reach(aside), reach)],
-        {cwd}
+        {cwd, env: files && {TMPDIR: ".."}} // a killed nvcc leaves its intermediate files, so they go in the scratch folder
       );
       return result;
     })

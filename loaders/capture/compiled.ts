@@ -12,13 +12,13 @@ import type {Workbench} from "./workbench.js";
 type Compiled = Pick<Evidence, "resources" | "instructions" | "notes">;
 type Kernel = RecordOf<"kernel">;
 
-/** One unit's PTX, ptxas's report and, where the toolkit can list it, its SASS. */
+/** One unit's PTX, and ptxas's report followed, where the toolkit can list it, by the SASS. */
 async function listings(
   bench: Workbench,
   unit: string,
   files: SourceFiles,
   arch: string
-): Promise<Record<"ptx" | "report" | "sass", Uint8Array>> {
+): Promise<Record<"ptx" | "report", Uint8Array>> {
   const doing = `compile kernels/${unit} for ${arch}`;
   const ptx = await make(bench, {
     doing,
@@ -34,11 +34,13 @@ async function listings(
     inputs: [ptx, hasCuobjdump],
     extension: "log",
     printed: true,
-    // cuobjdump lists SASS only with nvdisasm beside it; without that, the PTX stands alone.
+    // cuobjdump lists SASS only with nvdisasm beside it; where it fails, even half way, the PTX stands alone.
     command: (output, reach) => [
       "sh",
       "-c",
-      hasCuobjdump ? `${assemble} && { cuobjdump -sass "$3.cubin" || true; }` : assemble,
+      hasCuobjdump
+        ? `${assemble} && { sass=$(cuobjdump -sass "$3.cubin") || sass=; printf '%s\\n' "$sass"; }`
+        : assemble,
       "sh",
       targetOf(arch),
       reach(ptx),
@@ -49,7 +51,7 @@ async function listings(
     bench.host.get(ptx),
     bench.host.get(report)
   ]);
-  return {ptx: ptxBytes, report: printed, sass: printed};
+  return {ptx: ptxBytes, report: printed};
 }
 
 async function inspect(
@@ -59,7 +61,7 @@ async function inspect(
   arch: string,
   kernels: Kernel[]
 ): Promise<Omit<Compiled, "notes">> {
-  const {ptx, report, sass} = await listings(bench, unit, files, arch);
+  const {ptx, report} = await listings(bench, unit, files, arch);
   const number = Number(arch.slice("sm_".length));
   const kernelNamed = (name: string): Kernel | undefined =>
     kernels.find((kernel) => kernel.name === name && kernel.min_arch <= number && number <= kernel.max_arch);
@@ -82,7 +84,7 @@ async function inspect(
       };
     }),
     instructions: (["ptx", "sass"] as const).flatMap((level) =>
-      countInstructions(level, {ptx, sass}[level]).flatMap((row) => {
+      countInstructions(level, {ptx, sass: report}[level]).flatMap((row) => {
         const kernel = kernelNamed(row.name);
         return kernel ? {arch, variant: kernel.variant, level, ...row} : [];
       })

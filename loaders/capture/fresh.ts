@@ -5,19 +5,27 @@ import {type CapturedFinding, type Finding, isCaptured} from "../../src/core/fin
 import {defaultRun, type Run} from "../../src/core/run.js";
 import type {Log} from "../log.js";
 import {isExample, type Places} from "../places.js";
+import {ReadOnlyData, withDataLock} from "../store/lock.js";
 import {listRuns, openChosenRun} from "../store/read.js";
 import {writeRun} from "../store/write.js";
 import {type CaptureRequest, captureRun} from "./capture.js";
 import {versionOf} from "./command.js";
-import {chooseGpu, type Gpu} from "./gpu.js";
+import {chooseGpu, type Gpu, GpuBusy} from "./gpu.js";
 import {type Host, Interrupted} from "./host.js";
 import {localHost} from "./local-host.js";
-import {withCaptureLock} from "./lock.js";
+import {COMPILED_ARCHS} from "./method.js";
 import {type Selection, select} from "./plan.js";
 import {reportRun} from "./report.js";
 import {readRevision} from "./revision.js";
 import {readSources} from "./sources.js";
-import {findToolchain, NO_TOOLCHAIN, type Toolchain, type Workbench, withWorkbench} from "./workbench.js";
+import {
+  cannotCompile,
+  findToolchain,
+  NO_TOOLCHAIN,
+  type Toolchain,
+  type Workbench,
+  withWorkbench
+} from "./workbench.js";
 
 /** The effects that a capture has. */
 export interface CaptureContext {
@@ -26,8 +34,6 @@ export interface CaptureContext {
   log: Log;
   signal?: AbortSignal;
 }
-
-const BUSY = (gpu: Gpu): string => `GPU ${gpu.index} (${gpu.name}) is busy, and was left alone`;
 
 /** Captures and stores one run, so that a later finding's failure cannot lose it. */
 async function captureAndStore(bench: Workbench, {places, log}: CaptureContext, request: CaptureRequest): Promise<Run> {
@@ -71,12 +77,15 @@ async function staleFindings(
   context: CaptureContext,
   findings: CapturedFinding[],
   toolchain?: Toolchain,
-  gpu?: Gpu
+  idle?: Gpu
 ): Promise<Need[]> {
   const {places, log} = context;
   const stored = await listRuns(places.dataDir, log);
   const needs: Need[] = [];
+  const obstacle = toolchain && idle && cannotCompile(toolchain, idle.arch);
+  if (obstacle && findings.some(compiles)) log.say(`Timing skipped: ${obstacle} Using the stored runs.`);
   for (const finding of findings) {
+    const gpu = obstacle && compiles(finding) ? undefined : idle;
     const compiler = await compilerFor(context, finding, toolchain, gpu);
     if (compiler === undefined) continue;
     const sources = await readSources(places, finding);
@@ -112,27 +121,32 @@ export async function refresh(context: CaptureContext, all: Finding[]): Promise<
   if (own.length < all.length) log.say("The examples use their stored runs. To measure one: workbook capture SLUG.");
   const findings = own.filter(isCaptured);
   if (findings.length === 0) return [];
-  const toolchain = await findToolchain(host);
-  if (!toolchain && findings.some(compiles)) log.say("Capture skipped: nvcc is not installed. Using the stored runs.");
+  const installed = await findToolchain(host);
+  const toolchain = COMPILED_ARCHS.some((arch) => installed?.archs.includes(arch)) ? installed : undefined;
+  const lack = installed ? cannotCompile(installed, "sm_90") : "nvcc is not installed.";
+  if (!toolchain && findings.some(compiles)) log.say(`Capture skipped: ${lack} Using the stored runs.`);
   if (!toolchain && findings.every(compiles)) return [];
   // Under the lock, another capture's load cannot make the GPU look busy, and its runs count as stored.
-  return withCaptureLock(places.dataDir, log, signal, async () => {
-    const found = await chooseGpu(host);
+  const runs: Run[] = [];
+  await withDataLock(places.dataDir, log, signal, async () => {
+    const found = await chooseGpu(host, log);
     if (!found || found.busy)
-      log.say(`Timing skipped: ${found ? BUSY(found) : "there is no GPU"}. Using the stored runs.`);
+      log.say(`Timing skipped: ${found ? new GpuBusy(found).message : "there is no GPU."} Using the stored runs.`);
     const needs = await staleFindings(context, findings, toolchain, found?.busy ? undefined : found);
-    if (needs.length === 0) return [];
-    return withWorkbench(host, toolchain ?? NO_TOOLCHAIN, log, async (bench) => {
-      const runs: Run[] = [];
+    if (needs.length === 0) return;
+    await withWorkbench(host, toolchain ?? NO_TOOLCHAIN, log, async (bench) => {
       for (const need of needs) {
         log.say(
           `${need.finding.slug}: ${need.gpu ? `capturing on ${need.gpu.name}` : "compiling"}, since ${need.why}.`
         );
         runs.push(await captureAndStore(bench, context, need));
       }
-      return runs;
     });
+  }).catch((error) => {
+    if (!(error instanceof GpuBusy || error instanceof ReadOnlyData)) throw error;
+    log.say(`Capture skipped: ${error.message} Using the stored runs.`);
   });
+  return runs;
 }
 
 /** The same call for a data loader. It captures only under WORKBOOK_CAPTURE=1: `build` has captured already, and a preview never does. */
@@ -169,12 +183,12 @@ export async function captureAnew(context: CaptureContext, all: Finding[], optio
   if (!toolchain && findings.some(compiles))
     throw new FailureError("Cannot capture: nvcc is not on the PATH. Install the CUDA toolkit.");
   const capture = async (): Promise<Run[]> => {
-    const gpu = await chooseGpu(host, options.device);
+    const gpu = await chooseGpu(host, log, options.device);
     if (!gpu && findings.some(compiles))
       throw new FailureError(
         "Cannot capture: nvidia-smi lists no GPU. `workbook build` refreshes compiled evidence without one."
       );
-    if (gpu?.busy) throw new FailureError(`Cannot capture: ${BUSY(gpu)}. Try again when it is idle.`);
+    if (gpu?.busy) throw new GpuBusy(gpu);
     return withWorkbench(host, toolchain ?? NO_TOOLCHAIN, log, async (bench) => {
       const runs: Run[] = [];
       for (const request of requests.map((request) => ({...request, gpu}))) {
@@ -189,5 +203,5 @@ export async function captureAnew(context: CaptureContext, all: Finding[], optio
       return runs;
     });
   };
-  return options.scratch ? capture() : withCaptureLock(places.dataDir, log, signal, capture);
+  return options.scratch ? capture() : withDataLock(places.dataDir, log, signal, capture);
 }

@@ -6,8 +6,7 @@ import {type HarnessRecord, parseRecord, type RecordOf, recordsOf} from "../../s
 import {encodeSafetensors} from "../../src/core/safetensors.js";
 import type {Gpu} from "./gpu.js";
 import {describeFailure, mustRun, type Outcome} from "./host.js";
-import {METHOD} from "./method.js";
-import {gateStep, type Step} from "./plan.js";
+import {encodePlan, gateStep, type Step} from "./plan.js";
 import {sha256} from "./sources.js";
 import type {Workbench} from "./workbench.js";
 
@@ -47,7 +46,7 @@ export async function tryPlan(
   tool: string[] = []
 ): Promise<PlanResult> {
   const plan = `${bench.scratch}/${sha256(steps).slice(0, 12)}.json`;
-  await bench.host.put(plan, JSON.stringify({method: {...METHOD, timer: undefined}, steps}));
+  await bench.host.put(plan, encodePlan(steps));
   const records: HarnessRecord[] = [];
   const outcome = await bench.host.run([...tool, binary, "run", plan], {
     env: {...env, CUDA_VISIBLE_DEVICES: gpu.uuid},
@@ -61,14 +60,22 @@ export async function tryPlan(
   return {records, outcome};
 }
 
+/** The way out of CUDA's errors that are the machine's, not a kernel's. */
+const ADVICE = {
+  "out of memory": "The GPU has too little free memory. See what holds it with nvidia-smi, or capture smaller shapes.",
+  "busy or unavailable": "Another process has the GPU to itself. Try again when it is idle.",
+  "driver version is insufficient": "The driver is older than the CUDA toolkit. Upgrade it, or use an older nvcc."
+};
+
 /** Status 1 is a failed check, which is a result. Anything else that is not success stops the capture. */
 export async function runPlan(harness: Harness, task: string, steps: Step[]): Promise<HarnessRecord[]> {
   const {records, outcome} = await tryPlan(harness, task, steps);
   const failedCheck = outcome.status === 1 && recordsOf(records, "check").some(({passed}) => !passed);
   if (outcome.ok || failedCheck) return records;
   const step = steps[recordsOf(records, "step").at(-1)?.index ?? -1];
+  const advice = Object.entries(ADVICE).find(([error]) => outcome.stderr.includes(error))?.[1];
   throw new FailureError(
-    `The harness stopped while ${task}${step ? ` ${step.name}` : ""}: ${describeFailure(outcome)}`
+    `The harness stopped while ${task}${step ? ` ${step.name}` : ""}: ${describeFailure(outcome)}${advice ? `\n${advice}` : ""}`
   );
 }
 

@@ -3,6 +3,8 @@ import {homedir} from "node:os";
 import {dirname, join} from "node:path";
 import {createInterface} from "node:readline";
 import {$} from "zx";
+import {FailureError, messageOf} from "../../src/core/errors.js";
+import {endWithUs} from "../orphans.js";
 import {unlessMissing} from "../store/read.js";
 import {DEFAULT_SILENCE_MS, type Host, Interrupted, type Outcome, type RunOptions} from "./host.js";
 
@@ -22,6 +24,7 @@ export async function runHere(command: string[], options: RunOptions, signal?: A
     quiet: true,
     stdio: ["ignore", "pipe", "pipe"]
   })`exec ${command}`;
+  if (child.pid) endWithUs(-child.pid, child);
   let hung = false;
   let thrown: unknown;
   const end = (): void => {
@@ -56,15 +59,24 @@ export async function runHere(command: string[], options: RunOptions, signal?: A
 }
 
 export function localHost(signal?: AbortSignal, folder: string = cacheDir()): Host {
+  const refuse = (error: unknown): never => {
+    throw new FailureError(
+      `${folder}: it cannot be written (${messageOf(error)}). Set WORKBOOK_CACHE to compile in another folder.`
+    );
+  };
   return {
     async put(path, content) {
-      await mkdir(dirname(join(folder, path)), {recursive: true});
-      await writeFile(join(folder, path), content);
+      await mkdir(dirname(join(folder, path)), {recursive: true}).catch(refuse);
+      await writeFile(join(folder, path), content).catch(refuse);
     },
     async run(command, options = {}) {
       const cwd = join(folder, options.cwd ?? "");
-      await mkdir(cwd, {recursive: true});
-      return runHere(command, {...options, cwd}, signal);
+      // Asking for a version needs no folder, so a machine with no compiler needs no cache.
+      const made = await mkdir(cwd, {recursive: true}).then(
+        () => true,
+        options.cwd === undefined ? () => false : refuse
+      );
+      return runHere(command, {...options, cwd: made ? cwd : "/"}, signal);
     },
     get: (path) => unlessMissing(join(folder, path), (file) => readFile(file))
   };

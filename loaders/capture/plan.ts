@@ -3,6 +3,7 @@
 import {InputError} from "../../src/core/errors.js";
 import type {Experiment, GateCase, Job, Shape, TimedJob} from "../../src/core/finding.js";
 import {describeParams, matches, type Params} from "../../src/core/params.js";
+import {METHOD} from "./method.js";
 
 /** Part of an experiment. With none of these, it is the whole. */
 export interface Selection {
@@ -23,6 +24,8 @@ export interface Step {
   against?: string;
   jobs?: (Job & {main?: boolean; plain?: boolean; timeline?: boolean})[];
 }
+
+export const encodePlan = (steps: Step[]): string => JSON.stringify({method: {...METHOD, timer: undefined}, steps});
 
 export function scopeOf({quick, variants = [], where = {}}: Selection): "full" | "quick" | "filtered" {
   return variants.length > 0 || Object.keys(where).length > 0 ? "filtered" : quick ? "quick" : "full";

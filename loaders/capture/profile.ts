@@ -13,16 +13,18 @@ import {keepJobs, shapeStep} from "./plan.js";
 /** Each of our metrics as a weighted sum of Nsight Compute's. */
 type Counters = Partial<Record<Metric, Record<string, number>>>;
 
-const TRAFFIC: Counters = {
-  l2_bytes: {"lts__t_sectors_srcunit_tex_op_read.sum": 32},
-  dram_bytes: {"dram__bytes_read.sum": 1},
-  dram_write_bytes: {"dram__bytes_write.sum": 1}
-};
+function trafficOn(arch: string): Counters {
+  const dram = arch === "sm_120" ? "dram__bytes_op" : "dram__bytes"; // see `ncu --query-metrics --chips gb202`
+  return {
+    l2_bytes: {"lts__t_sectors_srcunit_tex_op_read.sum": 32},
+    dram_bytes: {[`${dram}_read.sum`]: 1},
+    dram_write_bytes: {[`${dram}_write.sum`]: 1}
+  };
+}
 
 const stalls = Object.keys(METRICS).filter((metric) => metric.startsWith("stall_"));
 
-const EVERYTHING: Counters = {
-  ...TRAFFIC,
+const INSIDE_SM: Counters = {
   load_instructions: {"smsp__inst_executed_op_global_ld.sum": 1, "smsp__inst_executed_op_ldgsts.sum": 1},
   instructions: {"smsp__inst_executed.sum": 1},
   sectors_per_request: {"l1tex__average_t_sectors_per_request_pipe_lsu_mem_global_op_ld.ratio": 1},
@@ -40,9 +42,9 @@ const EVERYTHING: Counters = {
 
 // A main kernel is timed on cold inputs, so its caches are flushed. A combine reads what the main kernel has just
 // written: a flush would make it look cold, and so would the replays that more counters need.
-const PASSES = [
-  {main: true, cacheControl: "all", counters: EVERYTHING},
-  {main: false, cacheControl: "none", counters: TRAFFIC}
+const passesOn = (arch: string) => [
+  {main: true, cacheControl: "all", counters: {...trafficOn(arch), ...INSIDE_SM}},
+  {main: false, cacheControl: "none", counters: trafficOn(arch)}
 ];
 
 const missing = (text: string): RecordOf<"note"> => ({type: "note", topic: "Counters", text});
@@ -69,7 +71,7 @@ export async function profile(
   const {host, scratch} = harness.bench;
   const results: HarnessRecord[] = [];
   let launchedNames = kernels.map(({name}) => name);
-  for (const {main, cacheControl, counters} of steps.length > 0 ? PASSES : []) {
+  for (const {main, cacheControl, counters} of steps.length > 0 ? passesOn(harness.gpu.arch) : []) {
     const names = kernels
       .filter((kernel) => kernel.main === main && launchedNames.includes(kernel.name))
       .map(({name}) => name);
@@ -89,7 +91,8 @@ export async function profile(
     const report = (await host.get(file)) ?? new Uint8Array();
     if (notInstalled(outcome)) return [missing("Nsight Compute (ncu) is not installed.")];
     if (!outcome.ok) {
-      const refusal = /^==ERROR== (.*)/m.exec(new TextDecoder().decode(report))?.[1];
+      // Without a driver, the cause goes to standard error, and the log says only that the program failed.
+      const refusal = /^==ERROR== (.*)/m.exec(`${outcome.stderr}\n${new TextDecoder().decode(report)}`)?.[1];
       return [...results, missing(`Nsight Compute failed: ${refusal ?? describeFailure(outcome)}`)];
     }
 

@@ -1,6 +1,6 @@
 // What a command says of a run that it has just captured.
 
-import {judgeRun} from "../../src/core/claims.js";
+import {verdictChanges} from "../../src/core/compare/comparison.js";
 import type {Finding} from "../../src/core/finding.js";
 import {formatNumber} from "../../src/core/format.js";
 import type {Run} from "../../src/core/run.js";
@@ -34,11 +34,6 @@ export function reportRun(log: Log, finding: Finding, run: Run, previous: Run | 
   for (const failure of failures.slice(0, SHOWN_FAILURES)) log.warn(failure);
   if (failures.length > SHOWN_FAILURES) log.warn(`and ${failures.length - SHOWN_FAILURES} more failures.`);
   if (!previous || run.info.scope !== "full") return;
-  for (const claim of finding.claims) {
-    const before = judgeRun(claim, previous);
-    for (const {kind, gpu, verdict} of judgeRun(claim, run)) {
-      const was = before.find((old) => old.kind === kind && old.gpu === gpu)?.verdict;
-      if (was && was !== verdict) log.say(`  changed: ${claim.id} on ${gpu} was ${was}, and is now ${verdict}`);
-    }
-  }
+  for (const {claim, arch, a, b} of verdictChanges(finding.claims, previous, run))
+    log.say(`  changed: ${claim.id} on ${arch ?? run.info.gpu} was ${a}, and is now ${b}`);
 }

@@ -2,8 +2,8 @@
 
 import {spawn} from "node:child_process";
 import {rmSync} from "node:fs";
-import {mkdtemp} from "node:fs/promises";
 import {FailureError, InputError} from "../../src/core/errors.js";
+import {makeOwnedFolder} from "../owner.js";
 import {Interrupted} from "./host.js";
 import {runHere} from "./local-host.js";
 
@@ -32,7 +32,7 @@ function checkDestination(destination: string): void {
 export async function connect(destination: string, signal?: AbortSignal): Promise<Connection> {
   checkDestination(destination);
   // A socket's path may have about 100 bytes, and ssh expands % and $ in it, so TMPDIR will not do.
-  const folder = await mkdtemp("/tmp/workbook-ssh-");
+  const folder = await makeOwnedFolder("/tmp", "workbook-ssh-");
   // A shared connection that the user already has open may have cost them a second factor.
   const theirs = (await runHere(["ssh", "-O", "check", "--", destination], {})).ok;
   const socket = theirs ? [] : ["-S", `${folder}/socket`];

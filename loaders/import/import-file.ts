@@ -11,8 +11,8 @@ import {checkBytes, quoted} from "../../src/core/formats/text/refusal.js";
 import {IMPORTED} from "../../src/core/formats/value.js";
 import {type Import, type ImportOptions, readImport} from "../../src/core/import/read.js";
 import {checkRunFiles, type Run, type RunInfo} from "../../src/core/run.js";
-import {withCaptureLock} from "../capture/lock.js";
 import type {Log} from "../log.js";
+import {withDataLock} from "../store/lock.js";
 import {listRuns, runFiles} from "../store/read.js";
 import {assembleRun, emptyEvidence, writeRun} from "../store/write.js";
 
@@ -85,7 +85,7 @@ export async function importFile(
   const imported = readImport(file, content, options);
   const {details, tables, warnings} = imported;
   const source_hash = hashOf(await contentHash, imported);
-  const run_id = await withCaptureLock(dataDir, log, undefined, async () => {
+  const run_id = await withDataLock(dataDir, log, undefined, async () => {
     const twin = await storedTwin(dataDir, source_hash, log);
     if (twin) {
       const kept = options.label && options.label !== twin.label ? `, and keeps its label ${quoted(twin.label)}` : "";

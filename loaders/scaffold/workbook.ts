@@ -1,11 +1,13 @@
 // A team's own workbook. It holds the team's findings, kernels and data; the package supplies the rest of the site.
 
 import {existsSync, realpathSync} from "node:fs";
-import {cp, lstat, mkdir, readdir, readFile, realpath, rename, rmdir, symlink} from "node:fs/promises";
+import {cp, lstat, mkdir, readdir, readFile, realpath, rename, symlink} from "node:fs/promises";
 import {dirname, join, relative} from "node:path";
 import {InputError, messageOf} from "../../src/core/errors.js";
 import {isRunId} from "../../src/core/run.js";
+import {type Log, streamLog} from "../log.js";
 import {EXAMPLE_PAGES, MARKER} from "../places.js";
+import {withDataLock} from "../store/lock.js";
 import {runDir, unlessMissing} from "../store/read.js";
 import {stagingDir} from "../store/write.js";
 import {createNew, TEMPLATES, writeNew} from "./files.js";
@@ -43,7 +45,8 @@ async function copyRun(from: string, dataDir: string, id: string): Promise<boole
 export async function initWorkbook(
   folder: string,
   packageDir: string,
-  {examples}: {examples: boolean}
+  {examples}: {examples: boolean},
+  log: Log = streamLog()
 ): Promise<Initialized> {
   const home = await mkdir(folder, {recursive: true})
     .then(() => realpath(folder))
@@ -85,7 +88,8 @@ export async function initWorkbook(
   // Runs are copied, so that a link to one keeps its evidence when a later package drops it.
   const [from, dataDir] = [join(packageDir, "data"), join(home, "data")];
   const ids = (await unlessMissing(join(from, "runs"), (path) => readdir(path))) ?? [];
-  for (const id of ids.filter(isRunId)) record(`data/runs/${id}`, await copyRun(from, dataDir, id));
-  await rmdir(stagingDir(dataDir)).catch(() => {}); // a capture may be using it
+  await withDataLock(dataDir, log, undefined, async () => {
+    for (const id of ids.filter(isRunId)) record(`data/runs/${id}`, await copyRun(from, dataDir, id));
+  });
   return result;
 }

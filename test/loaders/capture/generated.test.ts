@@ -29,7 +29,7 @@ const EXPERIMENT = {
 /** Measures with a stand-in that reports the variants that it was given, and the generated file's content. */
 function capture({folder = testFolder(), experiment = EXPERIMENT, fail = () => {}} = {}) {
   const files = new Map([["peers/toy.py", SCRIPT]]);
-  return withWorkbench(localHost(undefined, folder), {compiler: "nvcc"}, silentLog(), (bench) =>
+  return withWorkbench(localHost(undefined, folder), {compiler: "nvcc", addedFlags: []}, silentLog(), (bench) =>
     withGenerated({bench, gpu: {arch: "sm_90"}}, experiment, files, async ({env}, {gate, sweep}) => {
       const variants = [...new Set([...gate, ...sweep].flatMap((part) => part.jobs.map(({variant}) => variant)))];
       fail(variants);
