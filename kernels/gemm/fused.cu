@@ -11,7 +11,7 @@ namespace {
 struct Tiling {
   const harness::Kernel &bf16_kernel, &fp8_kernel;
   int rows, columns;
-  int ctas_per_sm;      // that splits may fill
+  int warps_per_sm;     // that splits may fill
   int chunk_bytes;      // a split is a whole number of these
   int min_split_bytes;  // below this, a split costs more than it saves
 
@@ -31,7 +31,7 @@ struct Tiling {
   static_assert(Tile<false>::kChunkBytes / sizeof(bf16) % kBorderStep == 0);                        \
   const Tiling k##Tile {                                                                            \
     fused_bf16_##name##_entry, fused_fp8_##name##_entry, Tile<false>::kRows, Tile<false>::kColumns, \
-        Tile<false>::kCtasPerSm, Tile<false>::kChunkBytes, min_split_bytes                          \
+        Tile<false>::kWarpsPerSm, Tile<false>::kChunkBytes, min_split_bytes                         \
   }
 
 // Fold, instruction tiles of weights and of x, warps, steps.
@@ -73,23 +73,16 @@ const Tiling& direct_tiling(const Shape& shape, int sms) {
   return few ? kFewColumns : kManyColumns;
 }
 
-const Tiling& staged_tiling(int rows) {
-  return rows <= kStaged16.rows ? kStaged16 : rows <= kStaged32.rows ? kStaged32 : kStaged64;
-}
-
 const Tiling& fastest_tiling(const Shape& shape, int sms) {
   if (shape.m <= kEightRows.rows || !kStaged16.bf16_kernel.runs_here()) return direct_tiling(shape, sms);
   // Where tiles are scarce, lower ones read the weights again from L2, which costs less than a taller tree of splits.
-  const Tiling* tiling = &staged_tiling(shape.m);
-  while (tiling != &kStaged16 && 4 * tiling->tiles(shape) <= sms) tiling = &staged_tiling(tiling->rows / 2);
-  // Rows too short to split leave half the SMs idle, unless the tiles are narrower too.
-  const bool idle = 2 * tiling->tiles(shape) <= sms && shape.row_bytes() <= tiling->min_split_bytes;
-  return idle ? kMoreRows : *tiling;
+  if (shape.m > kStaged32.rows && 2 * kStaged64.tiles(shape) > sms) return kStaged64;
+  return shape.m > kStaged16.rows && 4 * kStaged32.tiles(shape) > sms ? kStaged32 : kStaged16;
 }
 
 /** The largest power of two at which the grid is one wave, and no CTA has too little work. */
 int splits_for(const Tiling& tiling, const harness::Kernel& kernel, const Shape& shape, int sms) {
-  const int wave = sms * std::min(kernel.ctas_per_sm(), tiling.ctas_per_sm);
+  const int wave = sms * std::min(kernel.ctas_per_sm(), tiling.warps_per_sm * kWarpSize / kernel.threads);
   const int most = std::min(wave / tiling.tiles(shape), shape.row_bytes() / tiling.min_split_bytes);
   return most > 1 ? 1 << std::ilogb(most) : 1;
 }
@@ -128,9 +121,13 @@ class Fused : public Variant {
 
 /** The setting `tile_rows` asks for a staged kernel, so that the gate can reach each at any shape. */
 std::unique_ptr<Variant> make_fused(const Shape& shape, const Params& settings) {
-  const int rows = harness::integer(settings, "tile_rows", 0, kStaged64.rows, 0);
-  const Tiling& tiling = rows > 0 ? staged_tiling(rows) : fastest_tiling(shape, harness::device().multiProcessorCount);
-  return std::make_unique<Fused>(tiling, shape, settings);
+  const int rows = harness::integer(settings, "tile_rows", 1, 1024, 0);
+  if (rows == 0)
+    return std::make_unique<Fused>(fastest_tiling(shape, harness::device().multiProcessorCount), shape, settings);
+  for (const Tiling* tiling : {&kStaged16, &kStaged32, &kStaged64}) {
+    if (tiling->rows == rows) return std::make_unique<Fused>(*tiling, shape, settings);
+  }
+  throw harness::Unsupported("tile_rows = " + std::to_string(rows) + " is not built: choose 16, 32 or 64");
 }
 
 std::unique_ptr<Variant> make_direct(const Shape& shape, const Params& settings) {

@@ -29,7 +29,7 @@ struct Direct {
   static constexpr int kRows = kNarrow * kNarrowRows / kFold;
   static constexpr int kStrideBytes = kFold * kStepBytes;
   static constexpr int kChunkBytes = kSteps * kStrideBytes;
-  static constexpr int kCtasPerSm = 16 / kWarps;  // beyond 16 warps an SM, a further split gains nothing
+  static constexpr int kWarpsPerSm = 16;  // beyond these, a further split gains nothing
   static constexpr harness::Kernel::Archs kArchs = archs_for(kFp8);
 
   /** Each warp's sums. The padding puts a warp's 32 stores on 32 banks. */

@@ -17,7 +17,7 @@ struct Staged {
   static constexpr int kColumns = wgmma::kWideRows, kRows = kTileRows;
   static constexpr int kStagePieces = 8, kStageBytes = kStagePieces * kPieceBytes;
   static constexpr int kChunkBytes = kTeams * kStageBytes;
-  static constexpr int kCtasPerSm = 1;  // it has enough bytes in flight alone, and more splits would mean more meetings
+  static constexpr int kWarpsPerSm = 8;  // one CTA has enough bytes in flight, so a further split gains nothing
   static constexpr harness::Kernel::Archs kArchs{90, 90};
 
   /** Piece p of row r lies at [r][p ^ r % 8], which is wgmma's swizzle. */
@@ -82,23 +82,23 @@ struct Staged {
 
   __device__ static int row_bytes(const Problem& p) { return p.k * (kFp8 ? 1 : 2); }
 
-  /** Bytes past `end` become zeros. Rows past an edge read the last row again, and are never stored. */
+  /**
+   * Whatever lies past an edge becomes zeros. Reading the last row of x again instead would send every SM to the same
+   * few lines of L2, which takes nearly a third longer at 48 rows.
+   */
   __device__ static void fetch(const Problem& p, Stage& stage, int first_byte, int end) {
     constexpr int kRowsAtOnce = ptx::kWarpgroup / kStagePieces;
     const int piece = threadIdx.x % kStagePieces, row = threadIdx.x % ptx::kWarpgroup / kStagePieces;
     const int wanted = first_byte + piece * kPieceBytes, byte = min(wanted, end - kPieceBytes);
-    const auto copy = [&](uint4(&to)[kStagePieces], const uint8_t* tensor, int from_row) {
-      ptx::copy_async(ptx::shared_address(&to[piece ^ row % 8]), tensor + unsigned(from_row * row_bytes(p) + byte),
-                      wanted < end);
+    const auto copy = [&](uint4(&to)[kStagePieces], const uint8_t* tensor, int from_row, int rows) {
+      const uint8_t* from = tensor + unsigned(min(from_row, rows - 1) * row_bytes(p) + byte);
+      ptx::copy_async(ptx::shared_address(&to[piece ^ row % 8]), from, wanted < end && from_row < rows);
     };
 #pragma unroll
-    for (int r = 0; r < kColumns; r += kRowsAtOnce) {
-      copy(stage.weights[row + r], p.weights, min(int(blockIdx.x) * kColumns + row + r, p.n - 1));
-    }
+    for (int r = 0; r < kColumns; r += kRowsAtOnce)
+      copy(stage.weights[row + r], p.weights, blockIdx.x * kColumns + row + r, p.n);
 #pragma unroll
-    for (int r = 0; r < kRows; r += kRowsAtOnce) {
-      copy(stage.x[row + r], p.x, min(int(blockIdx.y) * kRows + row + r, p.m - 1));
-    }
+    for (int r = 0; r < kRows; r += kRowsAtOnce) copy(stage.x[row + r], p.x, blockIdx.y * kRows + row + r, p.m);
   }
 
   /** A thread takes four neighbouring columns at a time, through the meeting and out. */

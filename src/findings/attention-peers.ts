@@ -1,8 +1,11 @@
 import {ATTENTION_SOURCES, goldenCases} from "../core/attention/gate.js";
+import {NEIGHBOURS} from "../core/attention/neighbours.js";
 import {cellsOf, cellValue} from "../core/cells.js";
 import {atLeast, atMost, type Claim, fromRounds, single} from "../core/claims.js";
 import {byVerdict, measuredVerdict, readingSpan} from "../core/conclusion.js";
-import type {Finding, Job} from "../core/finding.js";
+import type {Finding, Job, Shape} from "../core/finding.js";
+import type {Params} from "../core/params.js";
+import type {Run} from "../core/run.js";
 import {readBandwidth, speedupOver} from "../core/scoreboard.js";
 import {sharesOfTarget} from "../core/standing.js";
 import {ATTENTION_SUITE, isTargetGpu, TARGET_GPU} from "../core/suites.js";
@@ -17,6 +20,21 @@ const checked: Job[] = [
   {variant: PEER, settings: {tile_rows: 16, splits: 3}},
   {variant: PEER, settings: {tile_rows: 32, splits: 1}}
 ];
+
+const suiteSweep: Shape[] = shapes.map(({params}, i) => ({
+  params,
+  quick: i === 0,
+  jobs: [
+    {variant: ours, also: ["main"], profile: true},
+    {variant: PEER, also: ["main"]}
+  ]
+}));
+
+function nsPerByte(run: Run, where: Params): number | undefined {
+  const ns = cellValue(run, "duration", {variant: ours, where});
+  const bytes = cellValue(run, "unique_bytes", {variant: ours, where});
+  return ns && bytes && ns / bytes;
+}
 
 const claims: Claim[] = [
   {
@@ -45,6 +63,18 @@ const claims: Claim[] = [
       const bandwidth = readBandwidth(run);
       return bandwidth ? sharesOfTarget(run, ATTENTION_SUITE, TARGET_GPU.readBandwidth / bandwidth) : [];
     }
+  },
+  {
+    id: "holds-at-nearby-shapes",
+    says: "At nearby shapes and in ragged batches, the tensor-core kernel takes at most 1.15× as long for a byte of cache.",
+    quantity: "time for a byte, over that at the suite's shape",
+    unit: "×",
+    bound: atMost(1.15),
+    measured: (run) =>
+      NEIGHBOURS.map(({label, params, of}) => {
+        const [near, listed] = [nsPerByte(run, params), nsPerByte(run, of.params)];
+        return single(label, near && listed && near / listed);
+      })
   },
   {
     id: "reads-the-cache-once",
@@ -77,14 +107,7 @@ export default {
     generated: {variant: PEER, script: "peers/triton_attention.py"},
     excerpts: ["stacked-rows", "triton-loop"],
     gate: goldenCases(checked),
-    sweep: shapes.map(({params}, i) => ({
-      params,
-      quick: i === 0,
-      jobs: [
-        {variant: ours, also: ["main"], profile: true},
-        {variant: PEER, also: ["main"]}
-      ]
-    }))
+    sweep: [...suiteSweep, ...NEIGHBOURS.map(({params}) => ({params, jobs: [{variant: ours}]}))]
   },
   claims,
   conclusion(judgements) {

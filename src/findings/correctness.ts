@@ -5,6 +5,7 @@ import {atLeast, atMost, type Claim, exact, type Reading} from "../core/claims.j
 import {byVerdict, measuredVerdict} from "../core/conclusion.js";
 import type {Finding, GateCase, Job} from "../core/finding.js";
 import type {Run} from "../core/run.js";
+import {sanitizerIsClean} from "../core/sanitizer-claim.js";
 import type {Row} from "../core/tables.js";
 import {corrections} from "./correctness/corrections.js";
 
@@ -78,15 +79,7 @@ const claims: Claim[] = [
     bound: atLeast(1),
     measured: (run) => worstOfEach(run, long, (check) => check.variant === "last-token-dropped")
   },
-  {
-    id: "sanitizer-is-clean",
-    says: "compute-sanitizer's memcheck and racecheck find nothing in the small cases.",
-    quantity: "errors",
-    unit: "",
-    bound: atMost(0),
-    measured: (run) =>
-      ["memcheck", "racecheck"].map((tool) => exact(tool, run.sanitizer.find((row) => row.tool === tool)?.errors))
-  }
+  sanitizerIsClean
 ];
 
 export default {

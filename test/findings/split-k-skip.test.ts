@@ -66,6 +66,13 @@ describe("where the reduction is cheap", () => {
     expect(judged(run, "fused-beats-cublas").estimate).toBeCloseTo(1.25, 2);
   });
 
+  test("the nearby shapes are timed in both types, and none is a shape of the suites", () => {
+    const {readings, verdict} = judged(run, "fused-holds-nearby");
+    const listed = judged(run, "fused-never-trails-cublas").readings.map(({label}) => label);
+    expect(verdict).toBe("supported");
+    expect(readings.filter(({label}) => !listed.includes(label))).toHaveLength(listed.length);
+  });
+
   test("the held-out shapes do not reach the fit", () => {
     const spoiled = runOn((variant, params) => toyGpu(isHeldOut(params) ? 90_000 : 100)(variant, params));
     expect(splitMap(spoiled).costs).toEqual(splitMap(run).costs);

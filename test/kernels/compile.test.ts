@@ -47,16 +47,16 @@ describe.skipIf(!toolchain)("the kernels (skipped where nvcc is not installed)",
     expect(all.filter((path) => !compiled.has(path))).toEqual([]);
   });
 
-  test("spill nothing on sm_90, nor attention on any architecture, and fit sm_120's 99 KB where they are built for it", () => {
+  test("spill nothing on any architecture, and fit sm_120's 99 KB where they are built for it", () => {
     const resources = [...runs.values()].flatMap((run) => run.resources);
-    for (const name of ["split_kv_scalar", "split_kv_vector", "attention_block_h_16", "attention_block_h_32"]) {
-      expect(new Set(resources.filter((row) => row.name === name).map(({arch}) => arch))).toEqual(
-        new Set(["sm_80", "sm_90", "sm_120"])
-      );
+    const archsOf = (name) => new Set(resources.filter((row) => row.name === name).map(({arch}) => arch));
+    for (const name of ["split_kv_scalar", "split_kv_vector"]) {
+      expect(archsOf(name)).toEqual(new Set(["sm_80", "sm_90", "sm_120"]));
     }
-    const held = resources.filter(
-      ({name, arch}) => /^(attention|split_kv)_/.test(name) || (arch === "sm_90" && !name.includes("fault"))
-    );
+    for (const name of ["attention_block_h_16", "attention_block_h_32"]) {
+      expect(archsOf(name)).toEqual(new Set(["sm_80", "sm_86", "sm_89", "sm_90", "sm_100", "sm_120"]));
+    }
+    const held = resources.filter(({name}) => !name.includes("fault"));
     expect(held.filter(({spill_bytes}) => spill_bytes > 0)).toEqual([]);
     expect(
       resources.filter((row) => row.arch === "sm_120" && row.static_smem_bytes + row.dynamic_smem_bytes > 99 * 1024)

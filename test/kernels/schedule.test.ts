@@ -135,8 +135,8 @@ describe.skipIf(!hasCompiler)("attention's schedules (skipped without g++)", () 
     expect(plan(uniform(64, 200_000)).merges).not.toEqual([]);
   });
 
-  test("requests stay whole where their workers already read as fast as memory delivers", () => {
-    expect(plan(uniform(48, 2048), {readNs: 1500 / 48}).merges).toEqual([]);
+  test("requests stay whole where their workers already ask for more than memory delivers", () => {
+    expect(plan(uniform(48, 2048), {readNs: 1500 / 40}).merges).toEqual([]);
     expect(plan(uniform(48, 2048), {readNs: 1500 / 66}).merges).not.toEqual([]);
   });
 });

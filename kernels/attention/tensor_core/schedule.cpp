@@ -1,6 +1,7 @@
 #include "schedule.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <numeric>
@@ -64,6 +65,12 @@ std::vector<Share> deal(const std::vector<int>& tiles, int budget, int piece_cos
 }
 // [end]
 
+/** The larger of two limits, and 6% more where they are equal: a CTA waits longer for a memory that is nearly full. */
+double longer_of(double a_ns, double b_ns) {
+  constexpr double kSharpness = 12;
+  return std::pow(std::pow(a_ns, kSharpness) + std::pow(b_ns, kSharpness), 1 / kSharpness);
+}
+
 /** The slowest worker or the memory, whichever takes longer, and then the combine. */
 double predicted_ns(const std::vector<Share>& shares, const std::vector<int>& tiles, const Machine& machine) {
   std::vector<int> loads(shares.back().worker + 1);
@@ -75,7 +82,7 @@ double predicted_ns(const std::vector<Share>& shares, const std::vector<int>& ti
   }
   const double slowest_ns = *std::max_element(loads.begin(), loads.end()) * machine.tile_ns;
   const double reading_ns = machine.piece_cost * machine.tile_ns + all_tiles * machine.read_ns;
-  return std::max(slowest_ns, reading_ns) + (partials > 0 ? machine.combine_ns + partials * machine.partial_ns : 0);
+  return longer_of(slowest_ns, reading_ns) + (partials > 0 ? machine.combine_ns + partials * machine.partial_ns : 0);
 }
 
 }  // namespace

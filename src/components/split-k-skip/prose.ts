@@ -32,7 +32,7 @@ export function balanceSentence({run}: Evidence): string {
     formatDuration(endNs - startNs)
   );
   const stamps = reduction
-    ? ` By the stamps, the gap between the kernels lasts ${gap}, and the reduction itself ${reduction}.`
+    ? ` By the stamps of a separate call, the gap between the kernels lasts ${gap}, and the reduction itself ${reduction}.`
     : "";
   return `At the reported shape on the ${run.info.gpu}, the split takes the GEMM from ${formatDuration(unsplit.estimate)} to ${formatDuration(alone.estimate)}, and the reduction brings the call to ${formatDuration(split.estimate)}.${stamps}`;
 }
@@ -82,7 +82,7 @@ export function fusedSentence({run, judgements}: Evidence): string {
   const means = suites.flatMap(({label, estimate}) => (estimate ? `${formatRatio(estimate)} in ${label}` : []));
   return [
     gain && `At the reported shape it runs ${formatRatio(gain.estimate)} as fast as the unsplit kernel.`,
-    means.length > 0 && `Against cuBLAS, the geometric mean of its speed-ups is ${means.join(" and ")}.`
+    means.length > 0 && `Against cuBLASLt, the geometric mean of its speed-ups is ${means.join(" and ")}.`
   ]
     .filter(Boolean)
     .join(" ");

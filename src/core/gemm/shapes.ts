@@ -23,7 +23,7 @@ export const GEMM_NEIGHBOURS: GemmShape[] = [
 ];
 
 /** One matrix of weights, with ever more rows of x. */
-export const ROW_LADDER: GemmShape[] = [4, 8, 16, 32, 64, 128].map((m) => ({m, n: 8192, k: 1024}));
+export const ROW_LADDER = [4, 8, 16, 32, 64, 128].map((m) => ({m, n: 8192, k: 1024})) as [GemmShape, ...GemmShape[]];
 
 /** The one shape that the report measured, and the heuristic's split of it on both 132 and 188 SMs. */
 export const REPORTED_SHAPE: GemmShape = {m: 4, n: 8192, k: 1024};

@@ -6,6 +6,7 @@ import {isHeldOut, MAP_AXES, MAP_SHAPES, splitMap, timeRatio} from "../../core/g
 import {BLOCK, heuristicSplits, skipApplies, skipSplits} from "../../core/gemm/policies.js";
 import {
   describeShape,
+  GEMM_NEIGHBOURS,
   GEMM_SUITE_SHAPES,
   type GemmShape,
   REPORTED_SHAPE,
@@ -14,6 +15,7 @@ import {
 import {decodeParams} from "../../core/params.js";
 import {reportedRatio} from "../../core/reported.js";
 import type {Run} from "../../core/run.js";
+import {sanitizerIsClean} from "../../core/sanitizer-claim.js";
 import {type Estimate, medianInterval} from "../../core/statistics.js";
 import type {Row} from "../../core/tables.js";
 
@@ -115,25 +117,34 @@ function suiteSpeedup(run: Run, fp8: number): Estimate | undefined {
 
 const fusedBeatsCublas: Claim = {
   id: "fused-beats-cublas",
-  says: "In each suite, our one-kernel design is at least 1.10× faster than cuBLAS as a geometric mean.",
-  quantity: "speed-up of fused over cuBLAS",
+  says: "In each suite, our one-kernel design is at least 1.10× faster than cuBLASLt as a geometric mean.",
+  quantity: "speed-up of fused over cuBLASLt",
   unit: "×",
   bound: atLeast(1.1),
   measured: (run) => TYPES.map((type, fp8) => fromRounds(type, suiteSpeedup(run, fp8)))
 };
 
+const overCublasAt =
+  (shapes: GemmShape[]) =>
+  (run: Run): Reading[] =>
+    TYPES.flatMap((type, fp8) =>
+      shapes.map((shape) => fromRounds(`${type} ${describeShape(shape)}`, speedup(run, againstCublas(shape, fp8))))
+    );
+
 const fusedNeverTrails: Claim = {
   id: "fused-never-trails-cublas",
-  says: "At no shape of either suite does it run under 0.97× the speed of cuBLAS.",
-  quantity: "speed-up of fused over cuBLAS",
+  says: "At no shape of either suite does our one-kernel design run under 0.97× the speed of cuBLASLt.",
+  quantity: "speed-up of fused over cuBLASLt",
   unit: "×",
   bound: atLeast(0.97),
-  measured: (run) =>
-    TYPES.flatMap((type, fp8) =>
-      GEMM_SUITE_SHAPES.map((shape) =>
-        fromRounds(`${type} ${describeShape(shape)}`, speedup(run, againstCublas(shape, fp8)))
-      )
-    )
+  measured: overCublasAt(GEMM_SUITE_SHAPES)
+};
+
+const fusedHoldsNearby: Claim = {
+  ...fusedNeverTrails,
+  id: "fused-holds-nearby",
+  says: "Our one-kernel design also keeps 0.97× the speed of cuBLASLt at nearby shapes, where nothing was tuned.",
+  measured: overCublasAt(GEMM_NEIGHBOURS)
 };
 
 type Check = Row<"checks">;
@@ -201,7 +212,9 @@ export const claims = [
   fusedBeatsBoth,
   fusedBeatsCublas,
   fusedNeverTrails,
+  fusedHoldsNearby,
   gemmPassesTheGate,
   fusedRepeatsExactly,
-  gemmFaultsAreCaught
+  gemmFaultsAreCaught,
+  sanitizerIsClean
 ];

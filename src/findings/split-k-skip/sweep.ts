@@ -1,4 +1,4 @@
-// What a capture times: the reported shape in detail, the map, and our design against cuBLAS.
+// What a capture times: the reported shape in detail, the map, and our design against cuBLASLt.
 
 import {group} from "d3-array";
 import type {Job, Shape, TimedJob} from "../../core/finding.js";
