@@ -1,8 +1,8 @@
 // A lock is a folder. A command enters by making a folder of its own inside, and holds the lock if it then finds nobody
 // else there. Entries are only ever removed by name, so two commands cannot both take over from a killed one.
 
-import {mkdir, readdir, rename, rm, rmdir, stat, utimes} from "node:fs/promises";
-import {join} from "node:path";
+import {chmod, mkdir, readdir, rename, rm, rmdir, stat, utimes} from "node:fs/promises";
+import {dirname, join} from "node:path";
 import {setTimeout as sleep} from "node:timers/promises";
 import {Interrupted} from "./capture/host.js";
 import {isOwnedName, ownedName, ownerIsGone} from "./owner.js";
@@ -34,10 +34,18 @@ async function isLive(lock: string, entry: string): Promise<boolean> {
   return touched !== undefined && Date.now() - touched.mtimeMs < STALE_MS;
 }
 
+/** Whoever may write beside the lock must be able to enter it. Some file systems have no modes. */
+async function shareLikeParent(lock: string): Promise<void> {
+  await chmod(lock, (await stat(dirname(lock))).mode).catch(() => {});
+}
+
 /** The entries that killed holders left; or undefined, having left again, if a live one is there. */
 async function enter(lock: string, own: string): Promise<string[] | undefined> {
   // Not in one recursive mkdir, which reports a read-only or full disk as a missing folder.
-  await mkdir(lock).catch((error) => error.code === "EEXIST" || Promise.reject(error));
+  await mkdir(lock).then(
+    () => shareLikeParent(lock),
+    (error) => error.code === "EEXIST" || Promise.reject(error)
+  );
   try {
     await mkdir(join(lock, own));
   } catch (error) {

@@ -1,4 +1,5 @@
-import {mkdir, rm} from "node:fs/promises";
+import {constants, existsSync} from "node:fs";
+import {access, mkdir, rm} from "node:fs/promises";
 import {join} from "node:path";
 import {FailureError, messageOf} from "../../src/core/errors.js";
 import {takeLock} from "../lock.js";
@@ -16,7 +17,9 @@ export async function withDataLock<T>(
   work: () => Promise<T>
 ): Promise<T> {
   const onWait = (): void => log.say(`Waiting for another command that is writing to ${dataDir}.`);
+  const runs = join(dataDir, "runs");
   const lock = await mkdir(dataDir, {recursive: true})
+    .then(() => (existsSync(runs) ? access(runs, constants.W_OK) : undefined)) // better now than after a long capture
     .then(() => takeLock(join(dataDir, ".capture.lock"), {signal, onWait}))
     .catch((error) => {
       if (!isSystemError(error)) throw error;
