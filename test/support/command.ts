@@ -2,10 +2,11 @@ import {spawn} from "node:child_process";
 import {join} from "node:path";
 import {PACKAGE_DIR} from "./folders.js";
 
-/** Starts `workbook` under plain node. `done` gives its status and what it printed. */
-export function startWorkbook(args, env = {}) {
+/** Starts `workbook` under plain node. `options` are spawn's. `done` gives its status and what it printed. */
+export function startWorkbook(args, env = {}, options = {}) {
   const child = spawn(process.execPath, [join(PACKAGE_DIR, "loaders/cli/workbook.js"), ...args], {
-    env: {...process.env, ...env}
+    env: {...process.env, ...env},
+    ...options
   });
   const output = {stdout: "", stderr: ""};
   for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));

@@ -4,6 +4,7 @@ import {hostname} from "node:os";
 import {join} from "node:path";
 import {afterEach, describe, expect, test, vi} from "vitest";
 import {captureAnew, refresh} from "../../../loaders/capture/fresh.js";
+import {listGpus} from "../../../loaders/capture/gpu.js";
 import {localHost} from "../../../loaders/capture/local-host.js";
 import {failuresOf} from "../../../loaders/capture/report.js";
 import {loadFindings} from "../../../loaders/findings.js";
@@ -107,11 +108,41 @@ describe("a build", () => {
     expect(said()).toContain("is busy, and was left alone");
   });
 
+  test("keeps what it has captured, and goes on, when the GPU turns busy between two findings", async () => {
+    const {build, stored, said} = setUp({FAKE_BUSY: "GPU-aaaa", FAKE_BUSY_AFTER: "second/toy.cu"});
+    expect(await build([])).toHaveLength(1);
+    expect(await stored()).toEqual(["first"]);
+    expect(said()).toContain("Capture skipped: GPU 0 (Test GPU) is busy");
+  });
+
+  test.each([
+    [{FAKE_GPUS: IDLE_GPU.replace("9.0", "12.0"), FAKE_ARCHS: "sm_80 sm_90"}, ["compiled"], "sm_120. Install a newer"],
+    [{FAKE_GPUS: IDLE_GPU.replace("9.0", "7.0"), FAKE_ARCHS: "sm_80"}, ["compiled"], "sm_70. It needs a newer GPU"],
+    [{FAKE_NVCC: "11.8.89", FAKE_ARCHS: "sm_80 sm_90"}, [], "sm_90. Install a newer"]
+  ])("goes on where nvcc cannot build for the GPU, and a capture fails: %j", async (env, kinds, cause) => {
+    const {build, capture, said} = setUp(env);
+    expect((await build()).map(({info}) => info.kind)).toEqual(kinds);
+    expect(said()).toContain(`cannot compile for ${cause}`);
+    await expect(capture()).rejects.toThrow(`cannot compile for ${cause}`);
+  });
+
   test("run twice at once, captures once", async () => {
     const {build, stored} = setUp();
     await Promise.all([build(), build()]);
     expect(await stored()).toEqual(["first"]);
   });
+});
+
+test.each([
+  ["2,0", [2, 0]],
+  ["0,2,-1,1", [0, 2]],
+  ["GPU-bb", [1]],
+  ["GPU-", []],
+  ["", []]
+])("CUDA_VISIBLE_DEVICES=%s is read as CUDA's manual says", async (variable, indices) => {
+  const gpus = ["aaaa", "bbbb", "cccc"].map((id, index) => `${index}, GPU-${id}, 9.0, 580.1, [N/A], Test GPU`);
+  setUp({FAKE_GPUS: gpus.join("\n"), CUDA_VISIBLE_DEVICES: variable});
+  expect((await listGpus(localHost())).map(({index}) => index)).toEqual(indices);
 });
 
 describe("a run", () => {
@@ -153,6 +184,25 @@ describe("a run", () => {
       expect.stringMatching(/--clock-control none --cache-control all .*toy_fast/),
       expect.stringMatching(/--clock-control none --cache-control none --kernel-name regex:\^\(toy_combine\)/)
     ]);
+  });
+
+  test("asks sm_120 for its DRAM counters by the names that it has there", async () => {
+    const {capture, calls} = setUp({FAKE_GPUS: IDLE_GPU.replace("9.0", "12.0")});
+    await capture({where: {size: [1]}});
+    const asked = new Set(
+      calls()
+        .join()
+        .match(/dram__\w+/g)
+    );
+    expect([...asked]).toEqual(["dram__bytes_op_read", "dram__bytes_op_write"]);
+  });
+
+  test("records flags that nvcc takes from the environment, and reuses nothing compiled without them", async () => {
+    const {capture, calls} = setUp();
+    await capture({quick: true});
+    vi.stubEnv("NVCC_APPEND_FLAGS", "-G -I/home/somebody/include");
+    expect((await capture({quick: true})).info.flags).toMatch(/ -G -I~\/include$/);
+    expect(calls().filter((call) => call.includes("-c kernels/second/toy.cu"))).toHaveLength(2);
   });
 
   test.each([
@@ -217,7 +267,10 @@ describe("a failure in the second finding keeps the first one's run, and leaves 
   test.each([
     ["crash", /while timing size=2: it crashed with SIGSEGV/],
     ["hang", /while timing size=2: it hung, and was ended/],
-    ["out-of-memory", /while timing size=2: it exited with status 3:\nout of memory/],
+    [
+      "out-of-memory",
+      /while timing size=2: it exited with status 3:\nout of memory.*\nThe GPU has too little free memory/
+    ],
     ["garbage", /printed a bad record/],
     ["compile", /Could not compile kernels\/second\/toy.cu for sm_90.*\n.*#error oops/],
     ["missing source", /kernels\/second\/toy.cu: second names it, but there is no such file/]

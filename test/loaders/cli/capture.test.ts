@@ -1,22 +1,27 @@
-import {readdirSync, utimesSync} from "node:fs";
+import {readdirSync, readFileSync} from "node:fs";
 import {join} from "node:path";
 import {expect, test, vi} from "vitest";
 import {startWorkbook, workbook} from "../../support/command.js";
 import {contentsOf} from "../../support/folders.js";
+import {fixturePath} from "../../support/imports.js";
 import {toyWorkbook} from "../../support/toy-workbook.js";
 
-/** Starts a capture of both findings, and waits until the second one's harness hangs. */
-async function stuckCapture() {
+/** Starts a capture of both findings, and waits until a child hangs: by default, the second one's harness. */
+async function stuckCapture(fault = {FAKE_BENCH: "hang"}) {
   const toy = toyWorkbook();
-  const command = startWorkbook(["capture"], {...toy.env, FAKE_BENCH: "hang"});
-  await vi.waitUntil(() => toy.calls().includes("hanging"), {timeout: 60_000, interval: 100});
-  const harness = Number(
-    toy
-      .calls()
-      .findLast((call) => call.startsWith("bench"))
-      .split(" ")[1]
-  );
+  const command = startWorkbook(["capture"], {...toy.env, ...fault}, {detached: true});
+  const stalled = () => toy.calls().find((call) => call.startsWith("stalled"));
+  const harness = Number((await vi.waitUntil(stalled, {timeout: 60_000, interval: 100})).split(" ")[1]);
   return {...toy, ...command, harness, runs: join(toy.places.dataDir, "runs")};
+}
+
+/** One that has ended stays listed until it is reaped, but with no command line. */
+function isRunning(pid) {
+  try {
+    return process.kill(pid, 0) && (process.platform !== "linux" || readFileSync(`/proc/${pid}/cmdline`).length > 0);
+  } catch {
+    return false;
+  }
 }
 
 test("Ctrl-C ends the harness, says so, and keeps the run that had finished", async () => {
@@ -30,16 +35,39 @@ test("Ctrl-C ends the harness, says so, and keeps the run that had finished", as
   expect(readdirSync(places.dataDir)).toEqual(["runs"]);
 });
 
-test("after kill -9, the next capture takes over the stale lock and changes no stored run", async () => {
-  const {child, done, harness, runs, places, env} = await stuckCapture();
-  child.kill("SIGKILL");
-  process.kill(harness, "SIGKILL");
+test.each([
+  ["the command while it times", 1, {FAKE_BENCH: "hang"}, 1],
+  ["its process group while it links", -1, {FAKE_STALL: "link"}, 0]
+])("after kill -9 of %s, its child ends, and the next capture recovers at once", async (_, sign, fault, finished) => {
+  const {child, done, harness, runs, places, env} = await stuckCapture(fault);
+  process.kill(sign * child.pid, "SIGKILL");
   await done;
-  const before = contentsOf(runs);
-  utimesSync(join(places.dataDir, ".capture.lock"), 0, 0); // in place of waiting for it to go stale
-  expect((await workbook(["capture", "second"], env)).status).toBe(0);
+  await vi.waitUntil(() => !isRunning(harness), {timeout: 30_000});
+  const before = finished ? contentsOf(runs) : {};
+  const {status, stderr} = await workbook(["capture", "second", "--quick"], env);
+  expect([status, stderr.includes("Waiting")]).toEqual([0, false]);
   expect(contentsOf(runs)).toMatchObject(before);
-  expect(readdirSync(runs)).toHaveLength(2);
+  expect(readdirSync(runs)).toHaveLength(finished + 1);
+  expect([readdirSync(places.dataDir), readdirSync(join(env.WORKBOOK_CACHE, "scratch"))]).toEqual([["runs"], []]);
+});
+
+test("a capture and an import wait for a running capture, and a query does not", async () => {
+  const {child, done, runs, env} = await stuckCapture();
+  const waiting = [
+    ["capture", "second", "--quick"],
+    ["import", fixturePath("ptxas.log")]
+  ].map((args) => startWorkbook(args, env));
+  await vi.waitUntil(() => waiting.every(({output}) => output.stderr.includes("Waiting")), {timeout: 60_000});
+  const queried = await workbook(["query", "SELECT experiment FROM runs", "--json"], env);
+  expect(JSON.parse(queried.stdout)).toEqual([{experiment: "first"}]);
+  child.kill("SIGKILL");
+  await done;
+  for (const command of waiting) expect((await command.done).status).toBe(0);
+  expect(
+    readdirSync(runs)
+      .map((id) => id.split("-")[2])
+      .sort()
+  ).toEqual(["first", "imported", "second"]);
 });
 
 test("a failed check exits 1, and --json still prints one value", async () => {

@@ -52,7 +52,7 @@ if (command === "describe") {
         process.exit(3);
       }
       if (mode === "hang") {
-        appendFileSync(log, "hanging\n");
+        appendFileSync(log, `stalled ${process.pid}\n`);
         Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60_000);
       }
     }
