@@ -1,3 +1,4 @@
+import {create} from "npm:d3";
 import {svg} from "npm:htl";
 import type {Judgement} from "../core/claims.js";
 import {formatBound, formatReading} from "../core/format.js";
@@ -16,12 +17,25 @@ export function claimStrip({bound, unit, judgements}: JudgedClaim, {readings, ki
   const {fraction, clamp, holds} = claimScale(all, bound);
   const x = (value: number): number => 4 + fraction(clamp(value)) * (WIDTH - 8);
   const taken = readings.filter(({estimate}) => estimate !== null);
+  // A page has hundreds of these marks, and htl would parse its template for each.
   const marks = taken.map((reading) => {
     const {label, estimate, low, high, verdict} = reading;
     const colour = verdictColour(verdict);
-    return svg`<g stroke=${colour} stroke-width="1.5"><title>${label}: ${formatReading(reading, unit)}</title>
-      ${low !== null && high !== null ? svg`<path d="M${x(low)},${MIDDLE}H${x(high)}" stroke-width="2"/>` : null}
-      <circle cx=${x(estimate as number)} cy=${MIDDLE} r="3" fill=${kind === "reported" || kind === "modelled" ? PAPER : colour} /></g>`;
+    const mark = create("svg:g").attr("stroke", colour).attr("stroke-width", 1.5);
+    mark.append("title").text(`${label}: ${formatReading(reading, unit)}`);
+    if (low !== null && high !== null)
+      mark
+        .append("path")
+        .attr("d", `M${x(low)},${MIDDLE}H${x(high)}`)
+        .attr("stroke-width", 2);
+    const fill = kind === "reported" || kind === "modelled" ? PAPER : colour;
+    mark
+      .append("circle")
+      .attr("cx", x(estimate as number))
+      .attr("cy", MIDDLE)
+      .attr("r", 3)
+      .attr("fill", fill);
+    return mark.node();
   });
   const edges = [bound.min, bound.max].flatMap((edge) => (edge === undefined ? [] : `M${x(edge)},1V${HEIGHT - 1}`));
   const summary = `${formatCount(taken.length, "reading")}; the claim holds at ${formatBound(bound, unit)}`;

@@ -5,6 +5,7 @@ import {describeSource} from "../core/site/digest.js";
 import {addressWith, siteUrl} from "./address.js";
 import {anchorLink} from "./anchor.js";
 import {saveButton} from "./buttons.js";
+import {chartBox} from "./chart-box.js";
 import {toCsv} from "./csv.js";
 import {disclosure} from "./disclosure.js";
 import type {Source} from "./evidence.js";
@@ -42,23 +43,6 @@ function asImage(chart: Element, title: string): Element {
   chart.setAttribute("role", "img");
   chart.setAttribute("aria-label", title);
   return chart;
-}
-
-const lastWidths = new Map<string, number>();
-
-/** Draws at once, at the width that this figure last had, so that a control's redraw does not shake the page. */
-function fitted(id: string, draw: (width: number) => Element): HTMLElement {
-  let width = lastWidths.get(id) ?? document.querySelector("main")?.clientWidth ?? 640;
-  const box = html`<div class="chart">${draw(width)}</div>`;
-  const observer = new ResizeObserver(() => {
-    if (!box.isConnected) return observer.disconnect();
-    if (box.clientWidth === 0 || box.clientWidth === width) return;
-    width = box.clientWidth;
-    lastWidths.set(id, width);
-    requestAnimationFrame(() => box.replaceChildren(draw(width)));
-  });
-  requestAnimationFrame(() => observer.observe(box));
-  return box;
 }
 
 type TableOptions<Row extends object> = Omit<FigureOptions<Row>, "chart" | "legend">;
@@ -116,7 +100,7 @@ export function figure<Row extends object>(options: FigureOptions<Row>): HTMLEle
       html`<span><span aria-hidden="true" style=${{color: colour}}>${sign}</span> ${label}</span>`
   );
   return frame(options, () => ({
-    content: html.fragment`${key.length > 0 ? html`<div class="legend">${key}</div>` : null}${fitted(id, chart)}`,
+    content: html.fragment`${key.length > 0 ? html`<div class="legend">${key}</div>` : null}${chartBox(id, chart)}`,
     aside: disclosure(`table ${id}`, "Table", () => dataTable(rows, {label: title, columns})),
     tools: [
       saveButton("SVG", `${id}.svg`, () => new Blob([pictureSvg(picture())], {type: "image/svg+xml"})),

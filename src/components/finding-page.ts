@@ -1,5 +1,6 @@
 // What every finding's page imports.
 
+export {afterPaint} from "./after-paint.js";
 export {claimFigure} from "./claim-figure.js";
 export {claimList, correctionList} from "./claims.js";
 export {choice, slider} from "./controls.js";

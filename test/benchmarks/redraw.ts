@@ -8,7 +8,7 @@ import {figure} from "./measure.js";
 const TWO_FRAMES_MS = 2000 / 60;
 
 /**
- * Moves a control one step, as a frame starts. Resolves to the milliseconds until the last change that shows in the
+ * Moves a control one step. Resolves to the milliseconds until the last change that shows in the
  * window has been laid out and the browser is free again, or to null if nothing in the window changed.
  */
 const MOVE = `(control, step) => new Promise((done) => {
@@ -30,7 +30,7 @@ const MOVE = `(control, step) => new Promise((done) => {
     port2.postMessage(0);
   });
   observer.observe(document.querySelector("main"), {childList: true, subtree: true});
-  requestAnimationFrame(() => {
+  setTimeout(() => {
     const radios = [...control.querySelectorAll("[type=radio]")];
     const field = radios[(radios.findIndex(({checked}) => checked) + 1) % radios.length] ?? control.querySelector("input, select");
     start = performance.now();

@@ -24,8 +24,12 @@ export function roundsOf(run: Run, schedule: Schedule, load: Load, ctasPerSm?: n
     timings.get(run) ??
     new Map(cellsOf(run, "duration").map(({variant, params, rounds}) => [variant + encodeParams(params), rounds]));
   timings.set(run, cells);
-  const {variant, where} = selectorOf(schedule, load, ctasPerSm);
-  return cells.get(variant + encodeParams(where)) ?? new Map();
+  const asked = `${schedule} ${load.batch} ${load.context} ${load.ragged} ${ctasPerSm}`;
+  if (!cells.has(asked)) {
+    const {variant, where} = selectorOf(schedule, load, ctasPerSm);
+    cells.set(asked, cells.get(variant + encodeParams(where)) ?? new Map());
+  }
+  return cells.get(asked) as Rounds;
 }
 
 export function gain(
