@@ -1,0 +1,23 @@
+import {expect, test} from "vitest";
+import {useSite} from "../support/site.js";
+
+const site = useSite();
+
+test("a GPU's newest run is not warned of as superseded by another GPU's, but its older ones are", async () => {
+  const page = await site.open("findings/vectorized-loads.html?run=gain-3");
+  const newer = page.locator('[data-notice="newer"]');
+  expect(await newer.innerText()).toContain("This is the newest run on the Other GPU.");
+  expect(await newer.getAttribute("data-tone")).toBe("plain");
+
+  await page.getByLabel("Run", {exact: true}).selectOption("gain-2");
+  await page.locator('[data-run="gain-2"] [data-notice="newer"][data-tone="warning"]').waitFor();
+});
+
+test("a run that cannot judge the scoreboard's targets leads to one that can", async () => {
+  const page = await site.open("scoreboard.html?gemm=split-k-skip-troubled");
+  const standing = page.locator('dd[data-suite="gemm-bf16"]');
+  const link = await standing.getByRole("link", {name: "Show the newest H100 run."}).getAttribute("href");
+  await page.locator("#gemm-picker").selectOption(new URL(link).searchParams.get("gemm"));
+  await standing.locator(".verdict").waitFor();
+  expect(await standing.locator(".source").innerText()).toContain("H100");
+});
