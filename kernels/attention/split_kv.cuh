@@ -64,8 +64,7 @@ struct Load<8> {  // vector: 128 bits a lane, 512 bytes a warp
 };
 // [end]
 
-/** Sums four values over the warp in ten shuffles, not twenty: each of the first two steps halves what a lane carries.
- */
+/** Sums four values over the warp in ten shuffles, not twenty: the first two steps each halve what a lane carries. */
 __device__ __forceinline__ void sum_over_warp(float (&values)[kGroup], int lane) {
   const bool upper = lane & 16, odd = lane & 8;
   const float a = (upper ? values[2] : values[0]) + __shfl_xor_sync(kAllLanes, upper ? values[0] : values[2], 16);
@@ -90,8 +89,7 @@ struct WarpState {
   float acc[kLatentPerLane] = {};
   float top = -INFINITY, total = 0;
 
-  /** One token's rotary values are too few for a wide load, so a group's are read as one run. This is whose a lane
-   * gets. */
+  /** Whose rotary values a lane gets. One token's are too few for a wide load, so a group's are read as one run. */
   static __device__ int rope_token(int load, int lane) {
     return load * kSpan / kRopeDim + (kSpan > kRopeDim ? lane * kWidth / kRopeDim : 0);
   }
@@ -252,8 +250,7 @@ constexpr int kCombineWarps = 8;
 constexpr int kCombineThreads = kCombineWarps * kWarpSize;
 constexpr int kCombineSlices = kValueDim / (4 * kWarpSize);
 
-/** Grid: (batch × rows, kCombineSlices). The warps share the splits, so that many loads are in flight for a few rows.
- */
+/** Grid: (batch × rows, kCombineSlices). The warps share the splits, to keep many loads in flight for few rows. */
 template <Fault kFault = Fault::kNone>
 __device__ __forceinline__ void combine(const Args& args) {
   const int warp = threadIdx.x / kWarpSize, lane = threadIdx.x % kWarpSize;

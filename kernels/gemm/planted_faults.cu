@@ -1,5 +1,4 @@
-// The bf16 split-K kernel with one deliberate mistake at a time, each as small as a mistake can be. The gate must catch
-// it.
+// The bf16 split-K kernel with one deliberate mistake at a time, as small as a mistake can be. The gate must catch it.
 
 #include "split_k_variant.cuh"
 

@@ -38,8 +38,7 @@ std::vector<Entry> prepare(Workload& workload, const std::vector<Task>& tasks) {
   return entries;
 }
 
-/** The stamped call ends a graph that first passes over the other copies, so it meets the caches as a timed one does.
- */
+/** The stamped call follows a pass over the other copies, so it meets the caches as a timed one does. */
 void print_timeline(const Entry& entry, int copies) {
   constexpr size_t kMaxCtas = 1 << 16;
   Buffer<CtaSpan> memory(kMaxCtas);

@@ -77,4 +77,16 @@ std::vector<Timing> time_rounds(const std::vector<Contestant>& contestants, int 
   return timings;
 }
 
+std::vector<size_t> fastest_first(const std::vector<Contestant>& contestants, int copies, const Method& method) {
+  std::vector<double> medians;
+  for (Timing& timing : time_rounds(contestants, copies, method, [](int) {})) {
+    std::sort(timing.ns_per_call.begin(), timing.ns_per_call.end());
+    medians.push_back(timing.ns_per_call[method.rounds / 2]);
+  }
+  std::vector<size_t> order(contestants.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](size_t a, size_t b) { return medians[a] < medians[b]; });
+  return order;
+}
+
 }  // namespace harness

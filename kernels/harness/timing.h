@@ -32,4 +32,7 @@ struct Timing {
 std::vector<Timing> time_rounds(const std::vector<Contestant>& contestants, int copies, const Method& method,
                                 const std::function<void(int round)>& after_round);
 
+/** The contestants' indexes, in the order of their median times. A peer chooses among its own kernels by it. */
+std::vector<size_t> fastest_first(const std::vector<Contestant>& contestants, int copies, const Method& method);
+
 }  // namespace harness

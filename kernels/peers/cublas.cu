@@ -56,12 +56,7 @@ class Cublas : public gemm::Variant {
     for (const auto& candidate : found) {
       trials.push_back({{}, "", [this, &candidate](int copy) { launch(candidate.algo, copies[copy]); }});
     }
-    std::vector<double> medians;
-    for (harness::Timing& timing : harness::time_rounds(trials, copies.size(), kTrial, [](int) {})) {
-      std::sort(timing.ns_per_call.begin(), timing.ns_per_call.end());
-      medians.push_back(timing.ns_per_call[kTrial.rounds / 2]);
-    }
-    algorithm_ = found[std::min_element(medians.begin(), medians.end()) - medians.begin()].algo;
+    algorithm_ = found[harness::fastest_first(trials, copies.size(), kTrial).front()].algo;
   }
 
   void multiply(harness::Call&, const Problem& p) override { launch(algorithm_, p); }

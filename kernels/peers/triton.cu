@@ -103,8 +103,7 @@ class Triton : public Variant {
                    p.out, choice.splits);
   }
 
-  /** Every choice runs a heat, and the fastest run a final. The workload's inputs are not drawn yet, so it draws its
-   * own. */
+  /** All run a heat, and the fastest a final. The workload's inputs are not drawn yet, so it draws its own. */
   void tune(const std::vector<int>& lengths) {
     std::vector<Inputs> inputs;
     for (size_t copy = 0; copy < copies.size(); ++copy) inputs.emplace_back(g_);
@@ -125,13 +124,8 @@ class Triton : public Variant {
       enqueue(0);  // loads its kernels, outside graph capture
       trials.push_back({{}, "", enqueue});
     }
-    std::multimap<double, Choice> by_median;
-    for (harness::Timing& timing : harness::time_rounds(trials, inputs.size(), method, [](int) {})) {
-      std::sort(timing.ns_per_call.begin(), timing.ns_per_call.end());
-      by_median.emplace(timing.ns_per_call[method.rounds / 2], choices[by_median.size()]);
-    }
     std::vector<Choice> ranked;
-    for (const auto& [ns, choice] : by_median) ranked.push_back(choice);
+    for (const size_t index : harness::fastest_first(trials, inputs.size(), method)) ranked.push_back(choices[index]);
     return ranked;
   }
 
