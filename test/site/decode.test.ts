@@ -39,10 +39,23 @@ test("a kernel that cannot launch is said to, and padding is labelled as padding
 test("the wave diagram follows its controls, and says whether the recording beside it is of the same grid", async () => {
   const page = await site.open("findings/target-ctas.html?run=simulated-target-ctas&batch=96");
   const drawn = () =>
-    page.locator("#waves svg").evaluateAll((all) => all.map((svg) => svg.querySelectorAll('[data-cta="main"]').length));
+    page
+      .locator("#waves svg")
+      .evaluateAll((all) =>
+        all.map(
+          (svg) =>
+            [...svg.querySelectorAll('[data-cta="main"]')].flatMap((path) => path.getAttribute("d").match(/M/g) ?? [])
+              .length
+        )
+      );
   await says(page, "#grid").toMatch(/384 CTAs runs in 2\.91 waves/);
   expect(await drawn()).toEqual([384, 384]);
   await says(page, "#waves figcaption").toContain("this very grid");
+  await page
+    .locator('#waves [data-cta="main"]')
+    .first()
+    .hover({position: {x: 5, y: 1}});
+  expect(await page.locator("#waves g > title").first().textContent()).toMatch(/^Wave 1: CTA \d+ on SM \d+, from 0/);
 
   const fetched = page.requested.length;
   await page.getByLabel("GPU", {exact: true}).selectOption("RTX PRO 6000 Blackwell");

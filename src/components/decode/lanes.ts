@@ -1,6 +1,6 @@
 // A drawing of CTAs in time, with a row for each SM. The wave model and a recorded launch are drawn alike.
 
-import {axisBottom, max, scaleLinear, select} from "npm:d3";
+import {axisBottom, group, max, pointer, scaleLinear} from "npm:d3";
 import type {PlacedSpan} from "../../core/models/spans.js";
 import {INK, MUTED} from "../colours.js";
 import {blankDrawing} from "../drawing.js";
@@ -25,6 +25,8 @@ export const COMBINE_COLOUR = INK;
 const IDLE_LABEL_ROW = 0.82;
 const IDLE_LABEL_WIDTH = 28;
 const IDLE_COLOUR = "var(--rule)";
+
+const round = (pixels: number): number => Math.round(pixels * 1000) / 1000;
 
 export function laneDrawing(lanes: Lanes, width: number): Element {
   const {title, subtitle, spans, sms, ctasPerSm, colour, until, axis, format, height = 300} = lanes;
@@ -62,29 +64,39 @@ export function laneDrawing(lanes: Lanes, width: number): Element {
     .attr("fill", IDLE_COLOUR)
     .attr("fill-opacity", 0.7);
 
-  // A row may be thinner than a pixel. Crisp edges keep neighbours from leaving seams that would look like idle time.
-  drawing
-    .append("g")
-    .attr("shape-rendering", "crispEdges")
-    .selectAll("rect")
-    .data(spans)
-    .join("rect")
-    .attr("data-cta", ({combine}) => (combine ? "combine" : "main"))
-    .attr("x", ({start}) => x(start))
-    .attr("y", ({row, slot}) => y(row + slot / ctasPerSm))
-    .attr("width", ({start, end}) => Math.max(1, x(end) - x(start)))
-    .attr("height", ({combine}) => (combine ? rowHeight : rowHeight / ctasPerSm))
-    .attr("fill", ({combine}) => (combine ? COMBINE_COLOUR : colour))
-    .attr("fill-opacity", ({combine, turn}) => (combine || turn % 2 === 0 ? 1 : 0.6))
-    // There may be thousands, so each gets its tooltip when it is first pointed at.
-    .on("pointerenter", (event: PointerEvent, {combine, cta, sm, turn, start, end}) => {
-      const words = `${combine ? "Combine" : `Wave ${turn + 1}`}: CTA ${cta} on SM ${sm}, from ${format(start)} to ${format(end)}`;
-      select(event.currentTarget as SVGElement)
-        .selectAll("title")
-        .data([words])
-        .join("title")
-        .text(words);
+  const boxOf = ({start, end, row, slot, combine}: PlacedSpan) => ({
+    ...{left: x(start), top: y(row + slot / ctasPerSm)},
+    ...{wide: Math.max(1, x(end) - x(start)), high: combine ? rowHeight : rowHeight / ctasPerSm}
+  });
+  const outline = (span: PlacedSpan): string => {
+    const {left, top, wide, high} = boxOf(span);
+    return `M${round(left)},${round(top)}h${round(wide)}v${round(high)}h${-round(wide)}z`;
+  };
+  // There may be thousands of CTAs, so those of one shade are one path. A row may be thinner than a pixel: crisp edges
+  // keep neighbours from leaving seams that would look like idle time.
+  const ctas = drawing.append("g").attr("shape-rendering", "crispEdges");
+  const tooltip = ctas.append("title");
+  const shades = group(spans, ({combine, turn}) => (combine ? "combine" : turn % 2 === 0 ? "dark" : "light"));
+  for (const shade of ["dark", "light", "combine"] as const) {
+    ctas
+      .append("path")
+      .attr("data-cta", shade === "combine" ? "combine" : "main")
+      .attr("d", (shades.get(shade) ?? []).map(outline).join(""))
+      .attr("fill", shade === "combine" ? COMBINE_COLOUR : colour)
+      .attr("fill-opacity", shade === "light" ? 0.6 : 1);
+  }
+  ctas.on("pointermove", (event: PointerEvent) => {
+    const [across, down] = pointer(event);
+    const under = spans.findLast((span) => {
+      const {left, top, wide, high} = boxOf(span);
+      return across >= left && across <= left + wide && down >= top && down <= top + high;
     });
+    if (!under) return;
+    const {combine, cta, sm, turn, start, end} = under;
+    tooltip.text(
+      `${combine ? "Combine" : `Wave ${turn + 1}`}: CTA ${cta} on SM ${sm}, from ${format(start)} to ${format(end)}`
+    );
+  });
 
   const ends = spans.filter(({combine}) => !combine);
   const last = max(ends, ({end}) => end) ?? 0;

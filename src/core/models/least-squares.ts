@@ -1,9 +1,11 @@
-import {sum} from "d3-array";
-
 const MAX_SWEEPS = 100_000;
 const SETTLED = 1e-12;
 
-export const dot = (a: readonly number[], b: readonly number[]): number => sum(a, (x, i) => x * (b[i] as number));
+export function dot(a: readonly number[], b: readonly number[]): number {
+  let total = 0;
+  for (let i = 0; i < a.length; i++) total += (a[i] as number) * (b[i] as number) || 0;
+  return total;
+}
 
 /** The weights, none below zero, whose sum of `columns` comes nearest to `target`. By coordinate descent. */
 export function nonNegativeLeastSquares(columns: number[][], target: number[]): number[] {
@@ -16,7 +18,8 @@ export function nonNegativeLeastSquares(columns: number[][], target: number[]): 
   const enough = SETTLED * Math.sqrt(dot(target, target));
   for (let sweep = 0, moved = Infinity; sweep < MAX_SWEEPS && moved > enough; ++sweep) {
     moved = 0;
-    for (const [i, {products, norm, aim}] of equations.entries()) {
+    for (let i = 0; i < equations.length; i++) {
+      const {products, norm, aim} = equations[i] as (typeof equations)[number];
       const before = weights[i] as number;
       const after = norm === 0 ? 0 : Math.max(0, before + (aim - dot(products, weights)) / norm);
       weights[i] = after;

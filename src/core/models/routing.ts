@@ -1,6 +1,6 @@
 // A seeded simulation of one layer's router, and the load that it puts on each GPU.
 
-import {cumsum, deviation, mean, range} from "d3-array";
+import {bisectRight, cumsum, deviation, mean, range} from "d3-array";
 import {randomLcg} from "d3-random";
 import {InputError} from "../errors.js";
 import type {Estimate} from "../statistics.js";
@@ -20,16 +20,20 @@ export interface Routing extends Layer {
 const MOST_SKEW = 3;
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 
-/** The first rank whose weight ends past the point. It runs for every activation, where d3's bisect is too slow. */
-function rankAt(ends: Float64Array, point: number): number {
-  let low = 0;
-  let high = ends.length;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((ends[middle] as number) > point) high = middle;
-    else low = middle + 1;
-  }
-  return low;
+const SLICES = 2048;
+
+/**
+ * Gives a function that finds the first rank whose weight ends past a point. It runs for every activation, where a
+ * binary search is too slow, so it starts from the rank that is noted for the point's slice of the whole weight.
+ */
+function rankFinder(ends: Float64Array): (point: number) => number {
+  const scale = SLICES / (ends.at(-1) as number);
+  const starts = Int32Array.from(range(SLICES + 1), (slice) => bisectRight(ends, (slice - 0.5) / scale));
+  return (point) => {
+    let rank = starts[Math.min(SLICES, Math.floor(point * scale))] as number;
+    while (rank < ends.length && (ends[rank] as number) <= point) ++rank;
+    return rank;
+  };
 }
 
 /**
@@ -40,6 +44,7 @@ function rankDrawer({experts, topK, skew, seed}: Routing): () => Int32Array {
   const random = randomLcg(Math.abs(seed * GOLDEN_RATIO) % 1); // neighbouring seeds would begin with the same draws
   const weights = Float64Array.from(range(experts), (rank) => (rank + 1) ** -skew);
   const ends = cumsum(weights);
+  const rankAt = rankFinder(ends);
   const taken = new Int32Array(topK);
   return () => {
     let left = ends[experts - 1] as number;
@@ -52,7 +57,7 @@ function rankDrawer({experts, topK, skew, seed}: Routing): () => Int32Array {
         if (point + weight < (ends[taken[place] as number] as number)) break;
         point += weight;
       }
-      const rank = rankAt(ends, point);
+      const rank = rankAt(point);
       const before = place > 0 ? (taken[place - 1] as number) : -1;
       const after = place < count ? (taken[place] as number) : experts;
       if (rank <= before || rank >= after) continue; // rounding put the point on a taken expert

@@ -26,8 +26,7 @@ export interface TimeModel {
   predictions: Prediction[];
 }
 
-/** Undefined where the run has too few of the batches to fit on. */
-export function fitTimeModel(run: Run): TimeModel | undefined {
+function fit(run: Run): TimeModel | undefined {
   const {sms} = run.info;
   if (sms === null) return undefined;
   const workOf = (targetCtas: number, {batch, context}: Load): Work =>
@@ -45,6 +44,14 @@ export function fitTimeModel(run: Run): TimeModel | undefined {
     return {...call, predictedNs, error: 100 * (predictedNs / call.ns - 1)};
   });
   return {costs, predictions, predict: (target, load) => predictNs(workOf(target, load), costs)};
+}
+
+const models = new WeakMap<Run, TimeModel | undefined>();
+
+/** Undefined where the run has too few of the batches to fit on. */
+export function fitTimeModel(run: Run): TimeModel | undefined {
+  if (!models.has(run)) models.set(run, fit(run));
+  return models.get(run);
 }
 
 export function heldOut(model: TimeModel | undefined, context?: number): Prediction[] {
