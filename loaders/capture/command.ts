@@ -8,7 +8,7 @@ import type {Evidence, RunDetails} from "../store/write.js";
 import {putSources} from "./compile.js";
 import {type Gpu, requireIdle} from "./gpu.js";
 import {gateSteps, silenceMs} from "./harness.js";
-import {describeFailure, type Host, notInstalled} from "./host.js";
+import {describeFailure, type Host, hostPython, notInstalled} from "./host.js";
 import {METHOD} from "./method.js";
 import {encodePlan, shapeStep} from "./plan.js";
 import {rowsOf} from "./rows.js";
@@ -17,7 +17,7 @@ import {trustedRecords} from "./trust.js";
 import type {Workbench} from "./workbench.js";
 
 const withPython = ([program = "", ...args]: string[]): string[] => [
-  (program === "python3" && process.env.WORKBOOK_PYTHON) || program,
+  program === "python3" ? hostPython() : program,
   ...args
 ];
 

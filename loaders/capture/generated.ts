@@ -5,7 +5,7 @@ import {type Experiment, GENERATOR, type Generated} from "../../src/core/finding
 import type {Evidence} from "../store/write.js";
 import {make} from "./compile.js";
 import type {Harness} from "./harness.js";
-import {Interrupted, mustRun, notInstalled} from "./host.js";
+import {hostPython, Interrupted, mustRun, notInstalled} from "./host.js";
 import {keepJobs} from "./plan.js";
 import type {SourceFiles} from "./sources.js";
 
@@ -15,7 +15,7 @@ async function generate(
   {script}: Generated,
   files: SourceFiles
 ): Promise<{path: string; version: string}> {
-  const python = process.env.WORKBOOK_PYTHON || "python3";
+  const python = hostPython();
   if (notInstalled(await bench.host.run([python, "--version"])))
     throw new FailureError(`${python} is not installed. Set WORKBOOK_PYTHON to use another Python.`);
   const text = files.get(script) as string;

@@ -2,6 +2,9 @@ import {FailureError} from "../../src/core/errors.js";
 
 export const DEFAULT_SILENCE_MS = 600_000;
 
+/** The Python to run on the host. */
+export const hostPython = (): string => process.env.WORKBOOK_PYTHON || "python3";
+
 export interface RunOptions {
   /** Relative to the host's folder. */
   cwd?: string;

@@ -2,7 +2,7 @@ import {existsSync} from "node:fs";
 import {join} from "node:path";
 import {homeOf, type Places} from "../places.js";
 import type {Evidence} from "../store/write.js";
-import {runHere} from "./local-host.js";
+import {runGit} from "./git.js";
 import type {Sources} from "./sources.js";
 
 export interface Provenance {
@@ -13,8 +13,7 @@ export interface Provenance {
 
 /** The commit that a finding's kernels came from, and how they differ from it. */
 export async function provenanceOf(places: Places, {files}: Sources): Promise<Provenance> {
-  const git = async (...args: string[]): Promise<string> =>
-    (await runHere(["git", ...args], {cwd: homeOf(places)})).stdout;
+  const git = async (...args: string[]): Promise<string> => (await runGit(places, args)).stdout;
   const paths = [...files.keys()]
     .map((path) => `kernels/${path}`)
     .filter((path) => existsSync(join(homeOf(places), path)));

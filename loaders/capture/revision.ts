@@ -1,6 +1,6 @@
 import {InputError} from "../../src/core/errors.js";
-import {homeOf, type Places} from "../places.js";
-import {runHere} from "./local-host.js";
+import type {Places} from "../places.js";
+import {runGit} from "./git.js";
 import {includesOf, type SourceFiles, type Sources} from "./sources.js";
 
 export interface Revision extends Pick<Sources, "units" | "files"> {
@@ -10,7 +10,7 @@ export interface Revision extends Pick<Sources, "units" | "files"> {
 /** A finding's kernels as they were at a git ref. The harness stays today's, so that both sides are timed alike. */
 export async function readRevision(places: Places, current: Sources, ref: string): Promise<Revision> {
   const git = async (...args: string[]): Promise<string | undefined> => {
-    const {ok, stdout} = await runHere(["git", ...args], {cwd: homeOf(places)});
+    const {ok, stdout} = await runGit(places, args);
     return ok ? stdout : undefined;
   };
   const commit = (await git("rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`))?.trim();
