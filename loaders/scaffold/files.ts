@@ -1,4 +1,4 @@
-import {mkdir, writeFile} from "node:fs/promises";
+import {mkdir, rm, writeFile} from "node:fs/promises";
 import {dirname} from "node:path";
 import {fileURLToPath} from "node:url";
 import {InputError, messageOf} from "../../src/core/errors.js";
@@ -18,5 +18,11 @@ export async function createNew(path: string, create: () => Promise<void>): Prom
   }
 }
 
-export const writeNew = (path: string, text: string): Promise<boolean> =>
-  createNew(path, () => writeFile(path, text, {flag: "wx"}));
+export function writeNew(path: string, text: string): Promise<boolean> {
+  return createNew(path, () =>
+    writeFile(path, text, {flag: "wx"}).catch(async (error) => {
+      if (error.syscall === "write") await rm(path); // a second try would keep what a full disk cut off
+      throw error;
+    })
+  );
+}

@@ -2,6 +2,7 @@
 
 import {chmodSync, existsSync, renameSync, statSync} from "node:fs";
 import {mkdir} from "node:fs/promises";
+import {tmpdir} from "node:os";
 import {basename, dirname, join} from "node:path";
 import {FailureError, InputError, messageOf} from "../../src/core/errors.js";
 import {type Lock, takeLock} from "../lock.js";
@@ -76,7 +77,8 @@ export async function publishSite(
     await restore(aside, out);
     if (signal?.aborted) throw new FailureError(`Interrupted, so ${out} is as it was.`);
     if (!isSystemError(error)) throw error;
-    throw new FailureError(`The site could not be built, so ${out} is as it was.\n${messageOf(error)}`);
+    const advice = error.code === "ENOSPC" ? `\nA build needs room in ${dirname(out)} and in ${tmpdir()}.` : "";
+    throw new FailureError(`The site could not be built, so ${out} is as it was.\n${messageOf(error)}${advice}`);
   } finally {
     await release();
   }

@@ -36,6 +36,8 @@ test("after a later capture and rebuild, an old link shows the same numbers and 
   await writeRun(data, widthRun("second", 1.15, onDay(2)));
   await writeRun(data, widthRun("damaged", 3, onDay(3)));
   await writeRun(data, widthRun("quick", 4, {...onDay(4), scope: "quick"}));
+  const future = widthRun("future", 5, onDay(5));
+  await writeRun(data, {...future, info: {...future.info, format_version: 2}});
   truncateSync(join(data, "runs/damaged/measurements.parquet"), 100);
   const [stored, warnings] = [contentsOf(data), []];
   await buildSite(places({data}), {out, pages: [PAGE]}, {...QUIET, warn: (message) => warnings.push(message)});
@@ -47,7 +49,10 @@ test("after a later capture and rebuild, an old link shows the same numbers and 
   await after.locator('[data-run="second"] .conclusion', {hasText: "1.15× as fast"}).waitFor();
   expect(after.url()).toContain("context=4096");
 
-  expect(warnings).toEqual([expect.stringContaining("damaged/measurements.parquet")]);
+  expect(warnings.sort()).toEqual([
+    expect.stringContaining("damaged/measurements.parquet"),
+    expect.stringContaining("future/runs.parquet: format version 2 is newer")
+  ]);
   expect(readdirSync(join(out, "_file/runs"))).toEqual(["first", "quick", "second"]);
   expect(contentsOf(data)).toEqual(stored);
   expect(readdirSync(folder)).toEqual(["data", "site"]);

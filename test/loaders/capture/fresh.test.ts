@@ -186,6 +186,11 @@ describe("a run", () => {
     ]);
   });
 
+  test("on a slice of a GPU is not stored under the whole card's name", async () => {
+    const gpu = "Test GPU MIG 1g.10gb";
+    expect((await setUp({FAKE_DEVICE: gpu}).capture({quick: true})).info.gpu).toBe(gpu);
+  });
+
   test("asks sm_120 for its DRAM counters by the names that it has there", async () => {
     const {capture, calls} = setUp({FAKE_GPUS: IDLE_GPU.replace("9.0", "12.0")});
     await capture({where: {size: [1]}});
@@ -207,6 +212,7 @@ describe("a run", () => {
 
   test.each([
     [{FAKE_NCU: "missing"}, "ncu) is not installed"],
+    [{FAKE_NCU: "no-driver"}, "failed to connect to the CUDA driver"],
     [{FAKE_NCU: "refused"}, "ERR_NVGPUCTRPERM"],
     [{FAKE_ARCHS: "sm_80 sm_90"}, "nvcc 13.0.1 cannot compile for sm_120"]
   ])("goes on under %j, and says what is missing", async (env, note) => {

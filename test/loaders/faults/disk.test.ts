@@ -34,11 +34,13 @@ test("on a full disk each command says so, and the stored runs stay as they were
     workbook import "$LOG" --data disk
     WORKBOOK_CACHE=$PWD/disk/cache workbook capture first --scratch
     "$NODE" "$WORKBOOK" waves --sms 1 --batch 1 --head-groups 1 --target-ctas 1 >disk/printed; echo "status $?"
+    workbook init disk/team && rmdir disk/team
     rm -r disk/filler disk/cache disk/printed`;
   expect(onSmallDisk(context, script)).toEqual([
     ...[line(/the run could not be stored \(ENOSPC.*No other run was touched/), "status 1"],
     ...["first: capturing on Test GPU.", line(/cache: it cannot be written \(ENOSPC.*Set WORKBOOK_CACHE/), "status 1"],
     ...[line(/The output could not be written \(ENOSPC/), "status 1"],
+    ...[line(/workbook.json: it cannot be written \(ENOSPC/), "status 2"],
     "unchanged"
   ]);
 });

@@ -41,7 +41,13 @@ if (command === "describe") {
   }
 } else {
   appendFileSync(log, `bench ${process.pid} on ${process.env.CUDA_VISIBLE_DEVICES}\n`);
-  print("device", {gpu: "Test GPU", arch: "sm_90", sms: 10, l2_bytes: 1024, ctas_per_sm: {toy_fast: 12}});
+  print("device", {
+    gpu: process.env.FAKE_DEVICE ?? "Test GPU",
+    arch: "sm_90",
+    sms: 10,
+    l2_bytes: 1024,
+    ctas_per_sm: {toy_fast: 12}
+  });
   for (const [index, step] of JSON.parse(readFileSync(plan, "utf8")).steps.entries()) {
     print("step", {index});
     if (step.action === "time" && step.shape.size === Number(at)) {
