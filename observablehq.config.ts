@@ -1,7 +1,9 @@
-import {siteConfig} from "./loaders/site/config.js";
+import {refusingUnbundled, siteConfig} from "./loaders/site/config.js";
 
 // `workbook build` and `workbook preview` stage the site in a temporary root, then start Framework on it.
 const {WORKBOOK_STAGE: root, WORKBOOK_OUT: output} = process.env;
 if (!root) throw new Error("Start Framework through the workbook: npm run build, or npm run dev.");
+
+globalThis.fetch = refusingUnbundled(fetch);
 
 export default siteConfig({root, output});

@@ -1,8 +1,8 @@
 import {copyFile, cp, mkdir, readdir, readFile, realpath, writeFile} from "node:fs/promises";
 import {join} from "node:path";
 import {FailureError} from "../../src/core/errors.js";
+import {formatCount} from "../../src/core/format.js";
 import {type RunInfo, tablesOf} from "../../src/core/run.js";
-import {formatCount} from "../../src/core/site/count.js";
 import type {Log} from "../log.js";
 import type {Places} from "../places.js";
 import {runDir, unlessMissing} from "../store/read.js";

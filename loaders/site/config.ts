@@ -68,6 +68,20 @@ async function* searchIndex(root: string, parser: MarkdownParser): AsyncGenerato
   yield* searchEntries(root, surveyed(root, "digests"), parser);
 }
 
+/**
+ * Framework's client names libraries that the workbook does not bundle, and libraries.ts gives each the version 0.0.0.
+ * A page that uses one would send Framework to a CDN for that version, and fail with no word of why.
+ */
+export function refusingUnbundled(download: typeof fetch): typeof fetch {
+  return async (resource, options) => {
+    const name = /\/npm\/(.+)@0\.0\.0(\/|$)/.exec(String(resource))?.[1];
+    if (!name) return download(resource, options);
+    throw new Error(
+      `A page uses ${name}, which the workbook does not bundle. See "Libraries" in the guide to hosting.`
+    );
+  };
+}
+
 /** Without `output`, it is a preview's. */
 export function siteConfig({root, output}: {root: string; output?: string}): Record<string, unknown> {
   const frame = (part: "head" | "header") =>

@@ -67,6 +67,8 @@ export function complaintOf(stderr: string, {places, root}: Setting): string {
   return stderr
     .replaceAll(root, places.siteRoot)
     .split("\n")
-    .filter((line) => line.trim() !== "" && !/^\s+at |Tip: |--debug|bug report|^Node\.js v/.test(line))
+    .filter(
+      (line) => line.trim() !== "" && !/^\s+at |Tip: |--debug|bug report|this is a bug|^↳ https:|^Node\.js v/.test(line)
+    )
     .join("\n");
 }

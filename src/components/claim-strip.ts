@@ -1,8 +1,7 @@
 import {create} from "npm:d3";
 import {svg} from "npm:htl";
 import type {Judgement} from "../core/claims.js";
-import {formatBound, formatReading} from "../core/format.js";
-import {formatCount} from "../core/site/count.js";
+import {formatBound, formatCount, formatReading} from "../core/format.js";
 import type {JudgedClaim} from "../core/site/digest.js";
 import {claimScale} from "./claim-scale.js";
 import {MUTED, PAPER, verdictColour} from "./colours.js";
