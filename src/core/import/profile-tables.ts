@@ -1,6 +1,6 @@
 // A profile's launches as stored tables: every launch, each kernel's total, and each launch shape.
 
-import {descending, max, median, min, sum} from "d3-array";
+import {descending, max, min, quantileSorted, sum} from "d3-array";
 import type {Counter, Dimensions, Launch} from "../formats/launch.js";
 import {checkRows, counted, type Origin} from "../formats/text/refusal.js";
 import {IMPORTED, paramsText, type Value} from "../formats/value.js";
@@ -29,13 +29,26 @@ const product = (sizes: Dimensions | undefined): number | null => (sizes ? sizes
 const small = (value: number | null | undefined): number | null =>
   typeof value === "number" && value >= 0 && value < 2 ** 31 ? Math.round(value) : null;
 
-function totalOf(launches: Launch[]): {launches: number; total_duration_ns: number | null} {
-  return {launches: sum(launches, countOf), total_duration_ns: sum(launches, timeOf) || null};
+/** A trace's launches lie scattered in memory, so they are gone through once, and the rest is worked out from this. */
+function tallyOf(all: Launch[]): {launches: number; total_duration_ns: number | null; times: number[]} {
+  const times: number[] = [];
+  let launches = 0;
+  for (const launch of all) {
+    const time = timeOf(launch);
+    if (time !== undefined) times.push(time);
+    launches += countOf(launch) || 0;
+  }
+  return {launches, total_duration_ns: sum(times) || null, times};
 }
 
 function shapeOf(launches: Launch[], short_name: string): Shape {
   const first = launches[0] as Launch;
   const {kernel, grid, block, summary} = first;
+  const {times, ...total} = tallyOf(launches);
+  const sorted = new Float64Array(times).sort();
+  const summarized = launches.some((launch) => launch.summary);
+  const extreme = (end: "min_ns" | "max_ns") => (launch: Launch) =>
+    launch.summary ? launch.summary[end] : timeOf(launch);
   return {
     name: kernel,
     short_name,
@@ -46,11 +59,11 @@ function shapeOf(launches: Launch[], short_name: string): Shape {
     smem_bytes: small(first.smem_bytes),
     smem_margin_bytes: small(first.smem_margin_bytes) ?? 0,
     profiler_ctas_per_sm: small(first.ctas_per_sm),
-    ...totalOf(launches),
+    ...total,
     median_duration_ns:
-      (summary ? (launches.length === 1 ? summary.median_ns : null) : median(launches, timeOf)) ?? null,
-    min_duration_ns: min(launches, (launch) => (launch.summary ? launch.summary.min_ns : timeOf(launch))) ?? null,
-    max_duration_ns: max(launches, (launch) => (launch.summary ? launch.summary.max_ns : timeOf(launch))) ?? null
+      (summary ? (launches.length === 1 ? summary.median_ns : null) : quantileSorted(sorted as never, 0.5)) ?? null,
+    min_duration_ns: (summarized ? min(launches, extreme("min_ns")) : sorted[0]) ?? null,
+    max_duration_ns: (summarized ? max(launches, extreme("max_ns")) : sorted.at(-1)) ?? null
   };
 }
 
@@ -113,10 +126,10 @@ function byKernel(launches: Launch[]): Map<string, Launch[]> {
 
 export function profileTables(origin: Origin, all: Launch[], shortName: (full: string) => string): ProfileTables {
   const kernels = [...byKernel(all)]
-    .map(([name, launches]) => ({name, all: launches, ...totalOf(launches)}))
+    .map(([name, launches]) => ({name, all: launches, ...tallyOf(launches)}))
     .sort(longestFirst);
   const tables: ProfileTables = {measurements: [], kernel_totals: [], launch_shapes: []};
-  for (const {all: launches, ...total} of kernels) {
+  for (const {all: launches, times: _, ...total} of kernels) {
     const short_name = shortName(total.name);
     tables.kernel_totals.push({...total, short_name});
     const samples = new Map<string, number>();
