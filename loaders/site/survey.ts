@@ -8,7 +8,8 @@ import type {Finding} from "../../src/core/finding.js";
 import {runsIn} from "../../src/core/import/sets.js";
 import {defaultRun, type Run, type RunInfo} from "../../src/core/run.js";
 import {SCOREBOARD, scoreboardRows} from "../../src/core/scoreboard.js";
-import {type Digest, digestOf} from "../../src/core/site/digest.js";
+import {entryOf} from "../../src/core/site/bundle.js";
+import {type Digest, digestOf, otherGpus} from "../../src/core/site/digest.js";
 import {type HistoryRow, historyOf} from "../../src/core/site/history.js";
 import {TABLES} from "../../src/core/tables.js";
 import {openImportedSets} from "../import/sets.js";
@@ -66,7 +67,8 @@ export async function surveyRuns(places: Places, findings: Finding[], log: Log, 
     const reported = await readReported(places, finding.slug);
     const sourceHash = await currentSourceHash(places, finding);
     const sets = await openImportedSets(places.dataDir, finding.imports, runs, log);
-    digests.push(judging(finding, run, () => digestOf(finding, {reported, run, sourceHash, sets})));
+    const digest = judging(finding, run, () => digestOf(finding, {reported, run, sourceHash, sets}));
+    digests.push({...digest, otherGpus: otherGpus(own.map(entryOf))});
     const holdings = {runs: own, imported: runsIn(sets), reported, sourceHash};
     bundles.set(finding.slug, await encodeBundle(places.dataDir, holdings));
   }

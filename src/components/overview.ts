@@ -20,6 +20,10 @@ function age({entry, imported, stale, claims}: Digest): Node | string {
   return html.fragment`${gpu ? `Measured on ${gpu}` : `Only ${kind}`}, ${when}${stale ? "; older than the kernel source" : ""}`;
 }
 
+function alsoOn({slug, otherGpus = []}: Digest): Node[] {
+  return otherGpus.map(({run_id, gpu}) => html.fragment` · <a href=${findingUrl(slug, run_id)}>also on ${gpu}</a>`);
+}
+
 function claimSummary({slug, entry}: Digest, claim: JudgedClaim): HTMLElement | null {
   const judgement = leadingJudgement(claim);
   if (!judgement) return null;
@@ -37,7 +41,7 @@ export function findingCard(digest: Digest): HTMLElement {
   const [headline, ...others] = claims;
   return html`<section class="finding-card" id=${slug}>
     <h2><a href=${findingUrl(slug, entry?.run_id)}>${title}</a></h2>
-    <p class="age">${age(digest)}</p>
+    <p class="age">${age(digest)}${alsoOn(digest)}</p>
     <p class="conclusion">${conclusion}</p>
     ${
       headline &&

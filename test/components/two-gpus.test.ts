@@ -21,3 +21,12 @@ test("a run that cannot judge the scoreboard's targets leads to one that can", a
   await standing.locator(".verdict").waitFor();
   expect(await standing.locator(".source").innerText()).toContain("H100");
 });
+
+test("the home page links each other GPU's newest full run", async () => {
+  const page = await site.open("index.html");
+  const runOn = async (gpu) => {
+    const link = page.locator("#vectorized-loads").getByRole("link", {name: `also on ${gpu}`});
+    return new URL(await link.getAttribute("href")).searchParams.get("run");
+  };
+  expect([await runOn("Other GPU"), await runOn("Test GPU")]).toEqual(["gain-3", "gain-4"]);
+});

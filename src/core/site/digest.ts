@@ -1,10 +1,11 @@
 // A finding's verdicts on one run, as plain data: what the home page, page heads, search and badges are made from.
 
+import {groups} from "d3-array";
 import {type Claim, type Judgement, judgeAll} from "../claims.js";
 import type {Correction, Finding} from "../finding.js";
 import {type ImportedSets, runsIn} from "../import/sets.js";
 import type {Reported} from "../reported.js";
-import type {Run} from "../run.js";
+import {defaultRun, type Run} from "../run.js";
 import {entryOf, type RunEntry} from "./bundle.js";
 
 export type JudgedClaim = Pick<Claim, "id" | "says" | "quantity" | "unit" | "bound"> & {judgements: Judgement[]};
@@ -15,6 +16,8 @@ export interface Digest {
   title: string;
   conclusion: string;
   entry: RunEntry | null;
+  /** Each other GPU's newest full run. Only the home page's digests have it. */
+  otherGpus?: RunEntry[];
   /** The imported runs that the verdicts rest on. */
   imported: RunEntry[];
   /** Whether the kernel sources or the sweep have changed since the run. */
@@ -49,6 +52,12 @@ export function digestOf(
       return calculation === undefined ? [] : [{...correction, calculation}];
     })
   };
+}
+
+/** The newest full run of each GPU but that of the default run. */
+export function otherGpus(runs: RunEntry[]): RunEntry[] {
+  const shown = defaultRun(runs)?.gpu;
+  return groups(runs, ({gpu}) => gpu).flatMap(([gpu, own]) => (gpu !== null && gpu !== shown && defaultRun(own)) || []);
 }
 
 /** False for a claim that is judged on the reported table and on models alone. */
