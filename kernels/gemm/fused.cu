@@ -15,6 +15,7 @@ struct Tiling {
   int chunk_bytes;      // a split is a whole number of these
   int min_split_bytes;  // below this, a split costs more than it saves
 
+  const harness::Kernel& kernel(const Shape& shape) const { return shape.fp8 ? fp8_kernel : bf16_kernel; }
   int tiles(const Shape& shape) const { return ceil_div(shape.m, rows) * ceil_div(shape.n, columns); }
 };
 
@@ -73,15 +74,27 @@ const Tiling& direct_tiling(const Shape& shape, int sms) {
   return few ? kFewColumns : kManyColumns;
 }
 
+/** Where it fits, the direct kernel is a few percent ahead, since it has no barrier on the way. */
+bool suits_direct(const Tiling& tiling, const Shape& shape, int sms) {
+  // sm_90 converts fp8 for mma.sync, and above four rows that is what it waits for.
+  if (shape.m > (shape.fp8 ? kManyColumns.rows : kEightRows.rows)) return false;
+  // A second wave of CTAs that each take several turns leaves a long tail.
+  const harness::Kernel& kernel = tiling.kernel(shape);
+  const bool one_turn = shape.row_bytes() <= kernel.threads / kWarpSize * tiling.chunk_bytes;
+  return one_turn || tiling.tiles(shape) <= sms * kernel.ctas_per_sm();
+}
+
 const Tiling& fastest_tiling(const Shape& shape, int sms) {
-  if (shape.m <= kEightRows.rows || !kStaged16.bf16_kernel.runs_here()) return direct_tiling(shape, sms);
+  const Tiling& direct = direct_tiling(shape, sms);
+  if (!kStaged16.kernel(shape).runs_here() || suits_direct(direct, shape, sms)) return direct;
   // Where tiles are scarce, lower ones read the weights again from L2, which costs less than a taller tree of splits.
   if (shape.m > kStaged32.rows && 2 * kStaged64.tiles(shape) > sms) return kStaged64;
   return shape.m > kStaged16.rows && 4 * kStaged32.tiles(shape) > sms ? kStaged32 : kStaged16;
 }
 
 /** The largest power of two at which the grid is one wave, and no CTA has too little work. */
-int splits_for(const Tiling& tiling, const harness::Kernel& kernel, const Shape& shape, int sms) {
+int splits_for(const Tiling& tiling, const Shape& shape, int sms) {
+  const harness::Kernel& kernel = tiling.kernel(shape);
   const int wave = sms * std::min(kernel.ctas_per_sm(), tiling.warps_per_sm * kWarpSize / kernel.threads);
   const int most = std::min(wave / tiling.tiles(shape), shape.row_bytes() / tiling.min_split_bytes);
   return most > 1 ? 1 << std::ilogb(most) : 1;
@@ -91,11 +104,10 @@ class Fused : public Variant {
  public:
   /** The setting `splits` overrides its own choice, so that the gate can try uneven trees. */
   Fused(const Tiling& tiling, const Shape& shape, const Params& settings)
-      : kernel_(shape.fp8 ? tiling.fp8_kernel : tiling.bf16_kernel),
-        node_size_(size_t(shape.m) * round_up(shape.n, kQuad)) {
+      : kernel_(tiling.kernel(shape)), node_size_(size_t(shape.m) * round_up(shape.n, kQuad)) {
     require_aligned_rows(shape);
     kernel_.load();
-    const int chosen = splits_for(tiling, kernel_, shape, harness::device().multiProcessorCount);
+    const int chosen = splits_for(tiling, shape, harness::device().multiProcessorCount);
     const int splits = harness::integer(settings, "splits", 1, 1024, chosen);
     split_bytes_ = round_up(ceil_div(shape.row_bytes(), splits), tiling.chunk_bytes);
     grid_ = dim3(ceil_div(shape.n, tiling.columns), ceil_div(shape.m, tiling.rows),

@@ -1,4 +1,4 @@
-// Our kernel for more than 8 rows, on sm_90. With that many, x rivals the weights in size, and a warp that fetches it
+// Our kernel for more rows, on sm_90. From about 8 on, x rivals the weights in size, and a warp that fetches it
 // into registers holds too few weights in flight. So both pass through shared memory, where four warps share x.
 #pragma once
 

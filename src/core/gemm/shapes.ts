@@ -11,7 +11,7 @@ export const GEMM_SUITE_SHAPES: GemmShape[] = [
   {m: 4, n: 4096, k: 4096}
 ];
 
-/** A shape near each of the suite's, at which nothing was tuned. */
+/** A shape near each of the suite's. */
 export const GEMM_NEIGHBOURS: GemmShape[] = [
   {m: 2, n: 7680, k: 1280},
   {m: 6, n: 9216, k: 896},

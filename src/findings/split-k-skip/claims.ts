@@ -143,7 +143,7 @@ const fusedNeverTrails: Claim = {
 const fusedHoldsNearby: Claim = {
   ...fusedNeverTrails,
   id: "fused-holds-nearby",
-  says: "Our one-kernel design also keeps 0.97× the speed of cuBLASLt at nearby shapes, where nothing was tuned.",
+  says: "Our one-kernel design also keeps 0.97× the speed of cuBLASLt at a shape near each of the suites'.",
   measured: overCublasAt(GEMM_NEIGHBOURS)
 };
 
