@@ -11,6 +11,7 @@ import {nowOrAtExit} from "./exit.js";
 import {withFrame} from "./frame.js";
 import {complaintOf, runFramework} from "./framework.js";
 import {joinModules} from "./join-modules.js";
+import {restoreLibraries} from "./libraries.js";
 import {withPages} from "./pages.js";
 import {publishSite} from "./publish.js";
 import {stageSite} from "./stage.js";
@@ -64,6 +65,7 @@ async function finishSite(site: string, {dataDir}: Places, root: string, {runs, 
     );
     await writeFile(join(site, page), await joinModules(framed, site, page));
   }
+  await restoreLibraries(site);
   await copyRuns(site, dataDir, runs);
   for (const {slug, claims} of digests) {
     const history = join("survey", "history", `${slug}.json`);

@@ -64,11 +64,12 @@ export function runFramework(args: string[], setting: Setting): ProcessPromise {
 
 /** What Framework said went wrong, without stack frames, and with the site's real folder in place of the staged one. */
 export function complaintOf(stderr: string, {places, root}: Setting): string {
-  return stderr
+  const lines = stderr
     .replaceAll(root, places.siteRoot)
     .split("\n")
     .filter(
       (line) => line.trim() !== "" && !/^\s+at |Tip: |--debug|bug report|this is a bug|^↳ https:|^Node\.js v/.test(line)
-    )
-    .join("\n");
+    );
+  const repeats = (line: string, i: number): boolean => line.replace("Unexpected error", "Error") === lines[i - 1];
+  return lines.filter((line, i) => !repeats(line, i)).join("\n");
 }

@@ -3,12 +3,14 @@
 
 import {createHash} from "node:crypto";
 import {existsSync, readFileSync} from "node:fs";
-import {cp, mkdir, mkdtemp, rename, rm, symlink, writeFile} from "node:fs/promises";
+import {cp, mkdir, rename, rm, symlink, writeFile} from "node:fs/promises";
 import {createRequire} from "node:module";
 import {dirname, join, posix} from "node:path";
 import {fileURLToPath} from "node:url";
 import {build} from "esbuild";
 import {InputError} from "../../src/core/errors.js";
+import {makeOwnedFolder} from "../owner.js";
+import {copyAsStandIns, replaceStandIns} from "./stand-ins.js";
 
 interface Library {
   /** The version that Framework asks for, where that is not the installed one. */
@@ -83,25 +85,39 @@ async function bundleLibraries(out: string): Promise<void> {
   );
 }
 
-/** Gives a staged root its `_npm` cache. The bundles are kept beside the packages, under a name that follows them. */
-export async function seedLibraries(root: string): Promise<void> {
-  const target = join(root, ".observablehq", "cache", "_npm");
-  const stamp = createHash("sha256").update(readFileSync(SELF)).update(Object.keys(LIBRARIES).map(versionOf).join());
+/** The bundles, and a copy with stand-ins, kept beside the packages under a name that follows them. */
+async function keptLibraries(): Promise<string | undefined> {
+  const stamp = createHash("sha256")
+    .update(readFileSync(SELF))
+    .update(readFileSync(join(dirname(SELF), "stand-ins.ts")));
+  stamp.update(Object.keys(LIBRARIES).map(versionOf).join());
   const kept = join(modulesDir(), ".cache", "kernel-workbook", `libraries-${stamp.digest("hex").slice(0, 16)}`);
-  if (!existsSync(kept)) {
-    const aside = await mkdir(dirname(kept), {recursive: true})
-      .then(() => mkdtemp(`${kept}.`))
-      .catch(() => undefined);
-    if (!aside) return bundleLibraries(target); // the install is read-only
-    try {
-      await bundleLibraries(join(aside, "_npm"));
-      await rename(join(aside, "_npm"), kept);
-    } catch (error) {
-      if (!existsSync(kept)) throw error; // otherwise another build got there first
-    } finally {
-      await rm(aside, {recursive: true, force: true});
-    }
+  if (existsSync(kept)) return kept;
+  const aside = await mkdir(dirname(kept), {recursive: true})
+    .then(() => makeOwnedFolder(dirname(kept), "unfinished-"))
+    .catch(() => undefined);
+  if (!aside) return undefined; // the install is read-only
+  try {
+    await bundleLibraries(join(aside, "libraries", "whole"));
+    await copyAsStandIns(join(aside, "libraries", "whole"), join(aside, "libraries", "stand-ins"));
+    await rename(join(aside, "libraries"), kept);
+  } catch (error) {
+    if (!existsSync(kept)) throw error; // otherwise another build got there first
+  } finally {
+    await rm(aside, {recursive: true, force: true});
   }
+  return kept;
+}
+
+/** Gives a root its `_npm` cache. A site that is built from `stand-ins` then needs `restoreLibraries`. */
+export async function seedLibraries(root: string, form: "whole" | "stand-ins" = "whole"): Promise<void> {
+  const [target, kept] = [join(root, ".observablehq", "cache", "_npm"), await keptLibraries()];
+  if (!kept) return bundleLibraries(target);
   await mkdir(dirname(target), {recursive: true});
-  await symlink(kept, target, "dir");
+  await symlink(join(kept, form), target, "dir");
+}
+
+export async function restoreLibraries(site: string): Promise<void> {
+  const kept = await keptLibraries();
+  if (kept) await replaceStandIns(join(site, "_npm"), join(kept, "whole"));
 }

@@ -26,7 +26,7 @@ export interface Stage {
 interface StageOptions {
   /** Such as `findings/block-h`. It leaves the other pages out, and with them the other findings. */
   pages?: string[];
-  /** Nothing will be edited while the stage lasts, so its modules can be compiled once. */
+  /** For a build: its modules are compiled once, and its libraries are stand-ins. */
   fixed?: boolean;
 }
 
@@ -74,7 +74,7 @@ export async function stageSite(places: Places, options: StageOptions): Promise<
     await symlink(modulesDir(), join(folder, "node_modules"), "dir");
     const loaders = await mirror(places, root, options);
     if (options.fixed) await compileAhead(root);
-    await seedLibraries(root);
+    await seedLibraries(root, options.fixed ? "stand-ins" : "whole");
     await writeFindings(root, findings);
     return {root, findings, loaders, remove};
   } catch (error) {
