@@ -1,11 +1,23 @@
 import {availableParallelism} from "node:os";
 import {defineConfig} from "vitest/config";
+import {BaseSequencer} from "vitest/node";
+
+const LONGEST = /(compile|every-page)\.test\.ts$/;
+
+/** The longest files start first, so that neither runs on alone at the end. */
+class LongestFirst extends BaseSequencer {
+  async sort(files) {
+    const isLong = ({moduleId}) => Number(LONGEST.test(moduleId));
+    return (await super.sort(files)).toSorted((a, b) => isLong(b) - isLong(a));
+  }
+}
 
 export default defineConfig({
   resolve: {alias: [{find: /^npm:(.*)$/, replacement: "$1"}]},
   test: {
     include: ["test/**/*.test.ts"],
     globalSetup: "test/support/site-setup.ts",
+    sequence: {sequencer: LongestFirst},
     maxWorkers: Math.max(3, availableParallelism()), // most tests wait for a browser or a child process
     isolate: false, // no test replaces a module, so each worker loads them once
     testTimeout: 300_000,

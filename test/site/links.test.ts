@@ -123,7 +123,7 @@ test("search finds a finding, a claim and a term, and each result leads to it", 
   ];
   for (const [query, name, target] of cases) {
     await page.getByPlaceholder("Search").fill(query);
-    await page.locator("#observablehq-search-results").getByRole("link", {name}).click();
+    await page.locator("#observablehq-search-results").getByRole("link", {name}).first().click();
     await page.waitForURL(/findings|glossary/);
     await settled(page);
     expect(await page.locator(`main ${target}`).isVisible()).toBe(true);
