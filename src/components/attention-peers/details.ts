@@ -60,7 +60,7 @@ export function counterTable({run}: {run?: Run}): HTMLElement {
     id: "counters",
     title: "Our main kernel, profiled",
     caption:
-      "Bytes and the tensor cores' share of the cycles are single readings, from a launch apart from the timing.",
+      "Bytes and the tensor cores' share of the cycles are single readings, from a launch apart from the timing. The main kernel is timed on its own, so where the combine has nothing to do, noise can put it above the whole job.",
     columns: {
       ...{kernel: "kernel", dram_bytes: bytes("from DRAM"), l2_bytes: bytes("from L2"), unique_bytes: bytes("cache")},
       tensor_active: {label: "tensor cores", format: (percent: number) => `${formatNumber(percent)}%`},

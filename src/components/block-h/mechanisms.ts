@@ -51,7 +51,7 @@ export function bytesFigure(evidence: Evidence, batch: number): HTMLElement {
   return figure({
     id: "bytes",
     title: `Bytes that the main kernel reads, at batch ${batch}`,
-    caption: `Nsight Compute's counts for one launch, at the same splits, context ${formatNumber(LONG)} and ${describeResidency(1)}. Every head group receives the whole cache, but from sm_90 on, reads of one sector that reach L2 together can be served as one. So L2 may count fewer bytes than the SMs receive.`,
+    caption: `Nsight Compute's counts for one launch, at the same splits, context ${formatNumber(LONG)} and ${describeResidency(1)}. Every head group receives the whole cache, but from sm_90 on, reads of one sector that reach L2 together can be served as one. So L2 may count fewer bytes than the SMs receive, and its count varies from one capture to the next.`,
     sources: [measuredSource(evidence)],
     rows,
     columns: {

@@ -8,16 +8,13 @@ import type {Metric} from "../../core/metrics.js";
 import type {Params} from "../../core/params.js";
 import type {Run} from "../../core/run.js";
 import type {Estimate} from "../../core/statistics.js";
+import {estimateColumns} from "../columns.js";
 
 export type Design = "split" | "unsplit" | "fused" | "cublas";
 
 export const NO_TIMINGS = "This evidence does not time the reported shape.";
 
-export const TIME_COLUMNS = {
-  estimate: {label: "time", format: formatDuration},
-  low: {label: "low", format: formatDuration},
-  high: {label: "high", format: formatDuration}
-};
+export const TIME_COLUMNS = estimateColumns("time", formatDuration);
 
 /** By default, as the finding judges it: in fp8, at BLOCK_N 128. */
 export function selectorOf(

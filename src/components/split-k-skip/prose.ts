@@ -8,13 +8,13 @@ import {MAP_SHAPES, pickOf, splitMap} from "../../core/gemm/map.js";
 import {phasesOf} from "../../core/gemm/phases.js";
 import {heuristicSplits, outputTiles, skipApplies, skipSplits} from "../../core/gemm/policies.js";
 import {describeShape, type GemmShape} from "../../core/gemm/shapes.js";
+import {RTX_PRO_6000} from "../../core/models/architectures.js";
 import {reportedValue} from "../../core/reported.js";
 import type {Evidence} from "../evidence.js";
 import {selectorOf, timeOf} from "./cells.js";
 import {widthPairs} from "./timings.js";
 
-/** The RTX PRO 6000's. */
-const REPORTED_SMS = 188;
+const REPORTED_SMS = RTX_PRO_6000.sms;
 
 export function reportedSentence({reported}: Evidence): string {
   const [split, unsplit] = ["split", "unsplit"].map((variant) =>
@@ -102,10 +102,10 @@ export function modelAdvice({judgements}: Evidence): string {
   const picks = measuredVerdict(judgements, "model-picks-well");
   const lead = "Choose the split from N, K and the SM count too.";
   if (!picks) return lead;
-  return `${lead} On shapes that it was not fitted on, the cost model's pick takes ${readingSpan(picks, "×")} the fastest split's time, ${byVerdict(
+  return `${lead} On the ${picks.gpu}, at shapes that it was not fitted on, the cost model's pick takes ${readingSpan(picks, "×")} the fastest split's time, ${byVerdict(
     picks,
     {
-      supported: "so it can replace both rules",
+      supported: "so there it can replace both rules",
       refuted: "so time the shapes that matter most",
       inconclusive: "which does not settle its 5% aim"
     }

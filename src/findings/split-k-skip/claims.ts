@@ -1,5 +1,5 @@
-import {cross, mean, range} from "d3-array";
-import {cellOf, type Selector, speedup} from "../../core/cells.js";
+import {cross, range} from "d3-array";
+import {type Selector, speedup} from "../../core/cells.js";
 import {atLeast, atMost, type Claim, exact, fromRounds, type Reading, single} from "../../core/claims.js";
 import {GEMM_FAULTS, GOLDEN_CASES, LONG_CASES, REPEATS} from "../../core/gemm/gate.js";
 import {isHeldOut, MAP_AXES, MAP_SHAPES, splitMap, timeRatio} from "../../core/gemm/map.js";
@@ -16,7 +16,9 @@ import {decodeParams} from "../../core/params.js";
 import {reportedRatio} from "../../core/reported.js";
 import type {Run} from "../../core/run.js";
 import {sanitizerIsClean} from "../../core/sanitizer-claim.js";
-import {type Estimate, medianInterval} from "../../core/statistics.js";
+import {standingOf} from "../../core/standing.js";
+import type {Estimate} from "../../core/statistics.js";
+import {SUITES} from "../../core/suites.js";
 import type {Row} from "../../core/tables.js";
 
 const REPORTED = describeShape(REPORTED_SHAPE);
@@ -102,17 +104,9 @@ const againstCublas = (shape: GemmShape, fp8: number): Record<"of" | "over", Sel
   over: {variant: "cublas", where: {...shape, fp8}}
 });
 
-/** The geometric mean over a suite's shapes, taken in each round. Undefined unless both ran at every shape. */
-function suiteSpeedup(run: Run, fp8: number): Estimate | undefined {
-  const logs = GEMM_SUITE_SHAPES.map((shape) => {
-    const {of, over} = againstCublas(shape, fp8);
-    const [ours, peer] = [cellOf(run, "duration", of), cellOf(run, "duration", over)];
-    return ours && peer
-      ? [...ours.rounds].map(([round, ns]) => Math.log((peer.rounds.get(round) ?? Number.NaN) / ns))
-      : [];
-  });
-  const rounds = range(Math.min(...logs.map(({length}) => length)));
-  return medianInterval(rounds.map((round) => Math.exp(mean(logs, (shape) => shape[round]) as number)));
+function suiteSpeedup(run: Run, type: string): Estimate | undefined {
+  const suite = SUITES.find(({name}) => name === `gemm-${type}`);
+  return suite && standingOf(run, suite, "cublas").mean;
 }
 
 const fusedBeatsCublas: Claim = {
@@ -121,7 +115,7 @@ const fusedBeatsCublas: Claim = {
   quantity: "speed-up of fused over cuBLASLt",
   unit: "×",
   bound: atLeast(1.1),
-  measured: (run) => TYPES.map((type, fp8) => fromRounds(type, suiteSpeedup(run, fp8)))
+  measured: (run) => TYPES.map((type) => fromRounds(type, suiteSpeedup(run, type)))
 };
 
 const overCublasAt =
