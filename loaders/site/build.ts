@@ -1,8 +1,8 @@
-import {copyFile, cp, mkdir, readdir, readFile, realpath, writeFile} from "node:fs/promises";
+import {copyFile, mkdir, readdir, readFile, realpath, writeFile} from "node:fs/promises";
 import {join} from "node:path";
 import {FailureError} from "../../src/core/errors.js";
 import {formatCount} from "../../src/core/format.js";
-import {type RunInfo, tablesOf} from "../../src/core/run.js";
+import {tablesOf} from "../../src/core/run.js";
 import type {Log} from "../log.js";
 import type {Places} from "../places.js";
 import {runDir, unlessMissing} from "../store/read.js";
@@ -45,18 +45,33 @@ async function fillLoaderCache({packageDir, siteRoot}: Places, root: string, {bu
   }
 }
 
-async function copyRuns(site: string, dataDir: string, runs: RunInfo[]): Promise<void> {
+/** What pages fetch by a name that they work out, and badges. Framework knows of neither. */
+async function writeEvidence(site: string, {dataDir}: Places, {runs, digests, histories}: Survey): Promise<void> {
+  const folder = async (...path: string[]): Promise<string> => {
+    await mkdir(join(site, ...path), {recursive: true});
+    return join(site, ...path);
+  };
   for (const info of runs) {
-    const target = join(site, "_file", "runs", info.run_id);
-    await mkdir(target, {recursive: true});
-    const files = ["runs", ...tablesOf(info)].map((table) => `${table}.parquet`);
-    await Promise.all(files.map((file) => copyFile(join(runDir(dataDir, info.run_id), file), join(target, file))));
+    const target = await folder("_file", "runs", info.run_id);
+    for (const file of ["runs", ...tablesOf(info)].map((table) => `${table}.parquet`)) {
+      await copyFile(join(runDir(dataDir, info.run_id), file), join(target, file));
+    }
+  }
+  for (const {slug, claims} of digests) {
+    await writeFile(
+      join(await folder("_file", "survey", "history"), `${slug}.json`),
+      JSON.stringify(histories.get(slug))
+    );
+    const badges = await folder("badges", slug);
+    for (const claim of claims) await writeFile(join(badges, `${claim.id}.svg`), badgeSvg(claim));
   }
 }
 
-async function finishSite(site: string, {dataDir}: Places, root: string, {runs, digests}: Survey): Promise<void> {
+async function finishPages(site: string, root: string, {digests}: Survey): Promise<void> {
   const shown = withPages(root, digests);
-  for (const page of (await readdir(site, {recursive: true})).filter((file) => file.endsWith(".html"))) {
+  // An attachment may be HTML too, and is no page.
+  const pages = (await readdir(site, {recursive: true})).filter((file) => /^(?!_file\/).*\.html$/.test(file));
+  for (const page of pages) {
     const framed = withFrame(
       await readFile(join(site, page), "utf8"),
       root,
@@ -66,13 +81,6 @@ async function finishSite(site: string, {dataDir}: Places, root: string, {runs, 
     await writeFile(join(site, page), await joinModules(framed, site, page));
   }
   await restoreLibraries(site);
-  await copyRuns(site, dataDir, runs);
-  for (const {slug, claims} of digests) {
-    const history = join("survey", "history", `${slug}.json`);
-    await cp(join(root, history), join(site, "_file", history));
-    await mkdir(join(site, "badges", slug), {recursive: true});
-    for (const claim of claims) await writeFile(join(site, "badges", slug, `${claim.id}.svg`), badgeSvg(claim));
-  }
   await writeFile(join(site, ".nojekyll"), ""); // or GitHub Pages leaves out folders that start with _
 }
 
@@ -91,11 +99,12 @@ async function renderSite(places: Places, site: string, {out, pages, signal}: Bu
     log.say(
       `Building the site from ${formatCount(findings.length, "finding")} and ${formatCount(survey.runs.length, "stored run")}.`
     );
+    await writeEvidence(site, places, survey);
     const {ok, stderr} = await framework;
     const complaint = complaintOf(stderr, setting).replace(FALSE_ALARMS, "").trim();
     if (!ok) throw new FailureError(`The site could not be built, so ${out} is as it was.\n${complaint}`);
     if (complaint) log.say(complaint);
-    await finishSite(site, places, root, survey);
+    await finishPages(site, root, survey);
   } finally {
     abort();
     await framework;

@@ -45,9 +45,6 @@ export function runOnStage(script: string[], setting: Setting): ProcessPromise {
   return run([...NODE_WITH_TYPESCRIPT, ...script], setting);
 }
 
-/** Framework's syntax trees and DOMs are large and short-lived. With room to die young, they cost much less. */
-const YOUNG_HEAP = "--max-semi-space-size=64";
-
 /** The config is compiled first: under tsx, every one of Framework's own modules would be slower to load. */
 export function runFramework(args: string[], setting: Setting): ProcessPromise {
   const source = join(setting.places.packageDir, "observablehq.config.ts");
@@ -59,7 +56,7 @@ export function runFramework(args: string[], setting: Setting): ProcessPromise {
     define: {"import.meta.url": JSON.stringify(pathToFileURL(source).href)}
   });
   const command = join(installedDir("@observablehq/framework"), "dist", "bin", "observable.js");
-  return run([process.execPath, YOUNG_HEAP, command, ...args, "--config", config], setting);
+  return run([process.execPath, command, ...args, "--config", config], setting);
 }
 
 /** What Framework said went wrong, without stack frames, and with the site's real folder in place of the staged one. */
