@@ -1,23 +1,30 @@
-// Each command loads its own machinery when it runs, so that `--help` and the calculators start at once.
+// Only the command that is asked for is loaded, and it loads its machinery when it runs, so that it starts at once.
 
 import {Command, CommanderError} from "commander";
 import {ExpectedError, InputError} from "../../src/core/errors.js";
 import {isSystemError} from "../system-error.js";
-import {bundles} from "./bundles.js";
-import {capture} from "./capture.js";
-import {check} from "./check.js";
-import {compare} from "./compare.js";
-import {importCommand} from "./import.js";
-import {init} from "./init.js";
-import {newCommand} from "./new.js";
-import {occupancy} from "./occupancy.js";
-import {query} from "./query.js";
-import {build, preview, serve} from "./site.js";
-import {waves} from "./waves.js";
+
+const COMMANDS: Record<string, () => Promise<Command>> = {
+  init: async () => (await import("./init.js")).init,
+  new: async () => (await import("./new.js")).newCommand,
+  build: async () => (await import("./site.js")).build,
+  preview: async () => (await import("./site.js")).preview,
+  serve: async () => (await import("./site.js")).serve,
+  capture: async () => (await import("./capture.js")).capture,
+  check: async () => (await import("./check.js")).check,
+  query: async () => (await import("./query.js")).query,
+  compare: async () => (await import("./compare.js")).compare,
+  bundles: async () => (await import("./bundles.js")).bundles,
+  import: async () => (await import("./import.js")).importCommand,
+  occupancy: async () => (await import("./occupancy.js")).occupancy,
+  waves: async () => (await import("./waves.js")).waves
+};
 
 const program = new Command("workbook").description("A research workbook for GPU kernels.").exitOverride();
-const commands = [build, preview, serve, capture, check, query, compare, bundles, importCommand, occupancy, waves];
-for (const command of [init, newCommand, ...commands]) {
+const [, , asked = ""] = process.argv;
+for (const [name, load] of Object.entries(COMMANDS)) {
+  if (Object.hasOwn(COMMANDS, asked) && name !== asked) continue;
+  const command = await load();
   program.addCommand(command.exitOverride().showHelpAfterError(`See workbook ${command.name()} --help.`));
 }
 
