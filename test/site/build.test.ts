@@ -3,6 +3,7 @@ import {join} from "node:path";
 import {expect, onTestFinished, test} from "vitest";
 import {places} from "../../loaders/places.js";
 import {buildSite} from "../../loaders/site/build.js";
+import {refusingUnbundled} from "../../loaders/site/config.js";
 import {previewSite} from "../../loaders/site/preview.js";
 import {serveSite} from "../../loaders/site/serve.js";
 import {writeRun} from "../../loaders/store/write.js";
@@ -72,6 +73,16 @@ const evidence = followEvidence(finding, FileAttachment("../data/idea.parquet").
 ~~~
 \${opening(evidence)}`;
 
+/** What Framework offers to any page: Inputs, a module with an attachment, a header, a draft and a parameter. */
+const OWN_FILES = {
+  "ours.md": `---\nheader: Our header\n---\n# Ours\n~~~js\nimport {word} from "./word.js";\nconst n = view(Inputs.number({value: 3}));\n~~~\n<p id="said">\${word} \${n}</p>`,
+  "word.ts":
+    'import {FileAttachment} from "observablehq:stdlib";\nexport const word: string = await FileAttachment("word.txt").text();',
+  "word.txt": "hello",
+  "unfinished.md": "---\ndraft: true\n---\n# Unfinished",
+  "[name].md": "# Many"
+};
+
 test("a new finding takes two new files and no run, and a build that then fails leaves the site whole", async () => {
   const folder = testFolder();
   const [siteRoot, out, dataDir] = ["src", "site", "no-data"].map((name) => join(folder, name));
@@ -82,10 +93,14 @@ test("a new finding takes two new files and no run, and a build that then fails 
   cpSync(join(places().siteRoot, "index.md"), join(siteRoot, "index.md"));
   writeFileSync(join(siteRoot, "findings/idea.ts"), NEW_DEFINITION);
   writeFileSync(join(siteRoot, "findings/idea.md"), NEW_PAGE);
+  for (const [file, text] of Object.entries(OWN_FILES)) writeFileSync(join(siteRoot, file), text);
   const own = {...places(), siteRoot, dataDir};
   await buildSite(own, {out}, QUIET);
 
-  const page = await open(await serve(out), "");
+  const page = await open(await serve(out), "ours.html");
+  expect(await page.locator("#said").innerText()).toBe("hello 3");
+  expect(await page.locator("header").allInnerTexts()).toEqual(["Our header"]);
+  expect(await page.locator("nav").first().innerText()).not.toMatch(/Unfinished|Many/);
   await page.locator("nav").first().getByRole("link", {name: "An <idea>"}).click();
   await page.locator('[data-notice="no-run"]').waitFor();
   expect(await page.locator(".conclusion").innerText()).toBe('It "holds" <b>so far</b>.');
@@ -112,6 +127,14 @@ test("a folder of somebody's files, or a file, is refused as the output and left
     await expect(buildSite(places(), {out}, QUIET)).rejects.toThrow(InputError);
   }
   expect(contentsOf(folder)).toEqual({"index.html": btoa("mine")});
+});
+
+test("a library that is not bundled is named, and not asked for", async () => {
+  const asked = [];
+  const download = refusingUnbundled(async (url) => asked.push(url));
+  await expect(download("https://cdn.invalid/npm/@viz-js/viz@0.0.0/+esm")).rejects.toThrow("A page uses @viz-js/viz,");
+  await download("https://cdn.invalid/npm/other@1.0.0/+esm");
+  expect(asked).toEqual(["https://cdn.invalid/npm/other@1.0.0/+esm"]);
 });
 
 test("the server listens on loopback, and names a port that is taken", async () => {

@@ -2,11 +2,10 @@
 
 import {existsSync, readdirSync, readFileSync} from "node:fs";
 import {join} from "node:path";
-import {gzipSync} from "node:zlib";
 import {describe, expect, test} from "vitest";
 import {loadFindings} from "../../loaders/findings.js";
 import {places} from "../../loaders/places.js";
-import {overflowOf, PHONE, seriousViolations, settled} from "../support/browser.js";
+import {gzippedBytes, overflowOf, PHONE, seriousViolations, settled} from "../support/browser.js";
 import {ONLY_PAGES, useSite} from "../support/site.js";
 
 const site = useSite();
@@ -60,13 +59,21 @@ test.each(others)("%s is accessible, fits a phone, and has a title and a descrip
   await expectAccessible(page);
 });
 
+test("the icon is an image, and the search index gives each glossary term its anchor", async () => {
+  const page = await site.open("guide/glossary.html");
+  await page.evaluate('Object.assign(new Image(), {src: document.querySelector("link[rel=icon]").href}).decode()');
+  const index = readdirSync(join(site.dir, "_observablehq")).find((file) => /^minisearch.*json$/.test(file));
+  const {documentIds} = JSON.parse(readFileSync(join(site.dir, "_observablehq", index), "utf8"));
+  const terms = Object.values(documentIds).flatMap((id) => id.split("glossary.html#")[1] ?? []);
+  expect(terms).toEqual(await page.locator("main h3").evaluateAll((all) => all.map(({id}) => id)));
+});
+
 describe.each(findings)("$slug", ({slug, claims}) => {
   test("is accessible, fits a phone, anchors every claim and chart, and loads at most 700 KB gzipped", async () => {
     const page = await site.open(`findings/${slug}.html`);
-    const files = page.requested.map((url) => url.slice(site.url.length).replace(/\?.*/, ""));
-    expect(files.filter((file) => /duckdb|papaparse|zod/.test(file))).toEqual([]);
-    const bytes = [...new Set(files)].map((file) => gzipSync(readFileSync(join(site.dir, file))).length);
-    expect(bytes.reduce((a, b) => a + b)).toBeLessThan(700_000);
+    expect(page.requested.filter((url) => /duckdb|papaparse|zod/.test(url))).toEqual([]);
+    expect(page.requested.filter((url) => /_import\/.*\.js$/.test(url))).toHaveLength(1);
+    expect(gzippedBytes(page.requested, site.url, site.dir)).toBeLessThan(700_000);
     await expectAnchors(page, claims);
     await expectAccessible(page);
     await page.setViewportSize(PHONE);
