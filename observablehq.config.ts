@@ -6,4 +6,4 @@ if (!root) throw new Error("Start Framework through the workbook: npm run build,
 
 globalThis.fetch = refusingUnbundled(fetch);
 
-export default siteConfig({root, output});
+export default await siteConfig({root, output});

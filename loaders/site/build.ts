@@ -1,5 +1,6 @@
 import {copyFile, mkdir, readdir, readFile, realpath, writeFile} from "node:fs/promises";
 import {join} from "node:path";
+import pLimit from "p-limit";
 import {FailureError} from "../../src/core/errors.js";
 import {formatCount} from "../../src/core/format.js";
 import {tablesOf} from "../../src/core/run.js";
@@ -14,7 +15,7 @@ import {joinModules} from "./join-modules.js";
 import {restoreLibraries} from "./libraries.js";
 import {withPages} from "./pages.js";
 import {publishSite} from "./publish.js";
-import {stageSite} from "./stage.js";
+import {openStage, stageSite} from "./stage.js";
 import {type Survey, surveyRuns, writeSurvey} from "./survey.js";
 
 export interface BuildOptions {
@@ -23,6 +24,8 @@ export interface BuildOptions {
   pages?: string[];
   signal?: AbortSignal;
 }
+
+const PAGES_AT_ONCE = 4;
 
 /** The output folder is a new one, and Framework cannot see the anchors that a page's script draws. */
 const FALSE_ALARMS = /^Warning: (the output root|\d+ broken link).*\n?/gm;
@@ -71,28 +74,26 @@ async function finishPages(site: string, root: string, {digests}: Survey): Promi
   const shown = withPages(root, digests);
   // An attachment may be HTML too, and is no page.
   const pages = (await readdir(site, {recursive: true})).filter((file) => /^(?!_file\/).*\.html$/.test(file));
-  for (const page of pages) {
-    const framed = withFrame(
-      await readFile(join(site, page), "utf8"),
-      root,
-      `/${page.slice(0, -".html".length)}`,
-      shown
-    );
-    await writeFile(join(site, page), await joinModules(framed, site, page));
-  }
+  const finish = async (page: string): Promise<void> => {
+    const [file, path] = [join(site, page), `/${page.slice(0, -".html".length)}`];
+    await writeFile(file, await joinModules(withFrame(await readFile(file, "utf8"), root, path, shown), site, page));
+  };
+  const limit = pLimit(PAGES_AT_ONCE);
+  await Promise.all(pages.map((page) => limit(finish, page)));
   await restoreLibraries(site);
   await writeFile(join(site, ".nojekyll"), ""); // or GitHub Pages leaves out folders that start with _
 }
 
-/** Framework reads the pages while the survey reads the runs. */
+/** Framework starts while the site is staged, and reads the pages while the survey reads the runs. */
 async function renderSite(places: Places, site: string, {out, pages, signal}: BuildOptions, log: Log): Promise<void> {
-  const {root, findings, remove} = await stageSite(places, {pages, fixed: true});
+  const {root, remove} = await openStage();
   const stop = new AbortController();
   const abort = nowOrAtExit(() => stop.abort());
   const setting = {places, root, environment: {WORKBOOK_OUT: site}, signal: stop.signal};
   let framework: PromiseLike<{ok: boolean; stderr: string}> | undefined;
   try {
     framework = runFramework(["build"], setting);
+    const {findings} = await stageSite(places, root, {pages, fixed: true});
     const survey = await surveyRuns(places, findings, log, signal);
     await fillLoaderCache(places, root, survey);
     await writeSurvey(root, survey);

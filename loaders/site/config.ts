@@ -15,7 +15,7 @@ export const NODE_WITH_TYPESCRIPT = [
   pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href
 ];
 
-const POLL_MS = 50;
+const POLL_MS = 20;
 
 /** Read at each use, since a preview writes the survey again when a run arrives. */
 function surveyed(root: string, name: "titles"): Pick<Digest, "slug" | "title">[];
@@ -62,9 +62,14 @@ function linkPagesByFile(parser: MarkdownParser): MarkdownParser {
   return parser;
 }
 
-/** A build starts Framework while the runs are still being read. Nothing before the search index needs them. */
+/** A build starts Framework before the site is staged and the runs are read. */
+async function written(root: string, name: "titles" | "digests"): Promise<void> {
+  while (!existsSync(`${root}/survey/${name}.json`)) await setTimeout(POLL_MS);
+}
+
+/** Framework asks for this after it has read the pages and before it copies any file, so the runs are awaited here. */
 async function* searchIndex(root: string, parser: MarkdownParser): AsyncGenerator<SearchEntry> {
-  while (!existsSync(`${root}/survey/digests.json`)) await setTimeout(POLL_MS);
+  await written(root, "digests");
   yield* searchEntries(root, surveyed(root, "digests"), parser);
 }
 
@@ -83,7 +88,8 @@ export function refusingUnbundled(download: typeof fetch): typeof fetch {
 }
 
 /** Without `output`, it is a preview's. */
-export function siteConfig({root, output}: {root: string; output?: string}): Record<string, unknown> {
+export async function siteConfig({root, output}: {root: string; output?: string}): Promise<Record<string, unknown>> {
+  await written(root, "titles");
   const frame = (part: "head" | "header") =>
     output ? null : ({path}: {path: string}) => frameOf(root, path, surveyed(root, "digests"))[part];
   let parser: MarkdownParser;

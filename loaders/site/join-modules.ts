@@ -2,7 +2,8 @@
 // drawing the page, so a built page gets them as one. The libraries stay apart, to be cached across pages.
 
 import {createHash} from "node:crypto";
-import {readFile, writeFile} from "node:fs/promises";
+import {readFileSync} from "node:fs";
+import {writeFile} from "node:fs/promises";
 import {posix} from "node:path";
 import {build, type Plugin} from "esbuild";
 
@@ -25,8 +26,8 @@ function builtModules(site: string): Plugin {
         const path = specifier.startsWith("/") ? specifier : join(dirname(importer), specifier);
         return path.startsWith(OWN) ? {path, namespace: "site"} : {path: fromJoined(path), external: true};
       });
-      onLoad({filter: /^/}, async ({path}) => {
-        const source = await readFile(join(site, path), "utf8");
+      onLoad({filter: /^/}, ({path}) => {
+        const source = readFileSync(join(site, path), "utf8");
         const address = `new URL(${JSON.stringify(fromJoined(path))}, joinedUrl).href`;
         const meta = `const ownMeta = {url: ${address}, resolve: (path) => new URL(path, ownMeta.url).href};\n`;
         return {contents: (source.includes("import.meta") ? meta : "") + source};

@@ -9,7 +9,7 @@ import {homeOf, type Places} from "../places.js";
 import {nowOrAtExit} from "./exit.js";
 import {complaintOf, runFramework, runOnStage} from "./framework.js";
 import {closeServer, LOOPBACK, listenOnLoopback, type Serving} from "./serve.js";
-import {stageSite} from "./stage.js";
+import {openStage, stageSite} from "./stage.js";
 import {surveyRuns, writeSurvey} from "./survey.js";
 
 const POLL_MS = 1000;
@@ -41,9 +41,12 @@ async function freePort(port: number | undefined): Promise<number> {
 export async function previewSite(places: Places, {port: asked}: {port?: number}, log: Log): Promise<Serving> {
   let stamp = await inputsStamp(places);
   const port = await freePort(asked);
-  const stage = await stageSite(places, {});
+  const stage = await openStage();
+  let loaders: string[];
   try {
-    await writeSurvey(stage.root, await surveyRuns(places, stage.findings, log));
+    const staged = await stageSite(places, stage.root);
+    await writeSurvey(stage.root, await surveyRuns(places, staged.findings, log));
+    loaders = staged.loaders;
   } catch (error) {
     stage.remove();
     throw error;
@@ -88,7 +91,7 @@ export async function previewSite(places: Places, {port: asked}: {port?: number}
       if (current === stamp) continue;
       stamp = current;
       relay((await runOnStage([RESURVEY, stage.root], setting)).stderr);
-      for (const loader of stage.loaders) await utimes(loader, new Date(), new Date());
+      for (const loader of loaders) await utimes(loader, new Date(), new Date());
     }
   };
   follow().catch((error) => stop.signal.aborted || log.warn(`pages no longer follow new runs: ${messageOf(error)}`));

@@ -17,9 +17,6 @@ import {writeFindings} from "./survey.js";
 
 export interface Stage {
   root: string;
-  findings: Finding[];
-  /** The staged data loaders. Touching one makes a preview run it again. */
-  loaders: string[];
   remove(): void;
 }
 
@@ -63,22 +60,26 @@ async function mirror(places: Places, root: string, options: StageOptions, folde
   return loaders;
 }
 
-export async function stageSite(places: Places, options: StageOptions): Promise<Stage> {
-  const slugs = options.pages?.flatMap((page) => /^findings\/(.+)/.exec(page)?.[1] ?? []);
-  const findings = await loadFindings(places, slugs);
+/** An empty stage, on which Framework can already start. */
+export async function openStage(): Promise<Stage> {
   const folder = await makeOwnedFolder(tmpdir(), "workbook-site-");
   const remove = nowOrAtExit(() => rmSync(folder, {recursive: true, force: true, maxRetries: 3}));
-  try {
-    const root = join(folder, "site");
-    await writeFile(join(folder, "package.json"), '{"type": "module"}\n');
-    await symlink(modulesDir(), join(folder, "node_modules"), "dir");
-    const loaders = await mirror(places, root, options);
-    if (options.fixed) await compileAhead(root);
-    await seedLibraries(root, options.fixed ? "stand-ins" : "whole");
-    await writeFindings(root, findings);
-    return {root, findings, loaders, remove};
-  } catch (error) {
-    remove();
-    throw error;
-  }
+  await writeFile(join(folder, "package.json"), '{"type": "module"}\n');
+  await symlink(modulesDir(), join(folder, "node_modules"), "dir");
+  return {root: join(folder, "site"), remove};
+}
+
+/** Puts the site on a stage. Touching one of the `loaders` makes a preview run it again. */
+export async function stageSite(
+  places: Places,
+  root: string,
+  options: StageOptions = {}
+): Promise<{findings: Finding[]; loaders: string[]}> {
+  const slugs = options.pages?.flatMap((page) => /^findings\/(.+)/.exec(page)?.[1] ?? []);
+  const findings = await loadFindings(places, slugs);
+  const loaders = await mirror(places, root, options);
+  if (options.fixed) await compileAhead(root);
+  await seedLibraries(root, options.fixed ? "stand-ins" : "whole");
+  await writeFindings(root, findings);
+  return {findings, loaders};
 }

@@ -93,7 +93,7 @@ export const claimsOf = async (slug) => (await definitions[slug]()).default.clai
 `;
 }
 
-/** The part of the folder that needs no run, and that Framework reads as it starts. */
+/** The part of the folder that needs no run, and that Framework reads as it starts. It waits for the titles. */
 export async function writeFindings(root: string, findings: Finding[]): Promise<void> {
   await replaceFile(join(root, "survey", "claims.js"), claimsModule(findings));
   await replaceFile(
