@@ -5,7 +5,6 @@ import {type Finding, isCaptured} from "../../src/core/finding.js";
 import {runsIn} from "../../src/core/import/sets.js";
 import {defaultRun, type RunInfo, tablesOf} from "../../src/core/run.js";
 import {type BundleIndex, entryOf, INDEX_FILE} from "../../src/core/site/bundle.js";
-import {ensureFresh} from "../capture/fresh.js";
 import {readSources} from "../capture/sources.js";
 import {loadFindings} from "../findings.js";
 import {openImportedSets} from "../import/sets.js";
@@ -49,6 +48,7 @@ export async function encodeBundle(
 
 export async function findingBundle(places: Places, slug: string, log: Log): Promise<Uint8Array> {
   const [finding] = (await loadFindings(places, [slug])) as [Finding];
+  const {ensureFresh} = await import("../capture/fresh.js"); // the survey only encodes, and need not load capture
   await ensureFresh(places, [finding], log);
   const runs: RunInfo[] = [];
   const listed = await listRuns(places.dataDir, log);
