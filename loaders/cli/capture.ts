@@ -1,13 +1,11 @@
 import {Command, InvalidArgumentError} from "commander";
-import {cellsOf, summarize} from "../../src/core/cells.js";
 import {FailureError} from "../../src/core/errors.js";
-import {formatDuration} from "../../src/core/format.js";
-import {describeParams} from "../../src/core/params.js";
 import type {Run} from "../../src/core/run.js";
 import {streamLog} from "../log.js";
 import {isExample, places} from "../places.js";
 import {type DataOptions, dataOption, interruption, jsonOption, wholeNumber} from "./options.js";
-import {printJson, printTable} from "./print.js";
+import {printJson} from "./print.js";
+import {printTimes} from "./times.js";
 
 interface Options extends DataOptions {
   quick?: boolean;
@@ -23,34 +21,6 @@ function addCondition(text: string, where: Record<string, number[]> = {}): Recor
   const [, key, value] = /^([a-z]\w*)=(-?\d+(?:\.\d+)?)$/i.exec(text) ?? [];
   if (!key) throw new InvalidArgumentError("It must be KEY=NUMBER, such as context=4096.");
   return {...where, [key]: [...(Object.hasOwn(where, key) ? (where[key] as number[]) : []), Number(value)]};
-}
-
-function printTimes(runs: Run[], json?: boolean): void {
-  const times = runs.flatMap((run) =>
-    cellsOf(run, "duration").map((cell) => ({
-      finding: run.info.experiment,
-      gpu: run.info.gpu,
-      variant: cell.variant,
-      params: cell.params,
-      unit: "ns",
-      ...summarize(cell)
-    }))
-  );
-  if (json) printJson(times);
-  else if (times.length === 0)
-    printTable(
-      runs.flatMap(({checks}) => checks.map(({variant, params, error, passed}) => ({variant, params, error, passed})))
-    );
-  else {
-    printTable(
-      times.map(({variant, params, estimate, low, high}) => ({
-        variant,
-        params: describeParams(params),
-        median: formatDuration(estimate),
-        "95% interval": low === null || high === null ? "" : `${formatDuration(low)} to ${formatDuration(high)}`
-      }))
-    );
-  }
 }
 
 /** A run with a failed check is stored and shown, and the command still fails. */

@@ -1,3 +1,5 @@
+import {existsSync} from "node:fs";
+import {join} from "node:path";
 import {Command} from "commander";
 import {ascending, groups} from "d3-array";
 import {type Claim, type Judgement, judgeImported, judgeRun, judgeStanding} from "../../src/core/claims.js";
@@ -9,8 +11,8 @@ import {type HistoryRow, historyOf, withFlips} from "../../src/core/site/history
 import {loadFindings} from "../findings.js";
 import {openImportedSets} from "../import/sets.js";
 import {type Log, streamLog} from "../log.js";
-import {type Places, places} from "../places.js";
-import {listRuns, openRun, readReported} from "../store/read.js";
+import {isTeamWorkbook, type Places, places} from "../places.js";
+import {listRuns, openRun, readReported, runDir} from "../store/read.js";
 import {type DataOptions, dataOption, jsonOption} from "./options.js";
 import {printJson, printTable} from "./print.js";
 
@@ -53,6 +55,10 @@ async function checkFinding(
   return {finding: slug, claims, judgements: judgements.sort((a, b) => ascending(a.claim, b.claim)), newest, flips};
 }
 
+/** An example's run, which `init` copied. What it turned is no news to the team, and nothing that they can mend. */
+const cameWithPackage = (at: Places, runId: string): boolean =>
+  isTeamWorkbook(at) && existsSync(runDir(join(at.packageDir, "data"), runId));
+
 export const check = new Command("check")
   .description("judge every claim on every source of evidence")
   .option("--strict", "fail where a GPU's newest full run turns supported into refuted, or back")
@@ -85,9 +91,13 @@ export const check = new Command("check")
         )
       );
     }
-    const flips = results.flatMap(({finding, flips}) =>
-      flips.map(({claim, gpu, verdict, run_id}) => `${finding}: ${claim} on ${gpu} turned ${verdict} in ${run_id}.`)
-    );
-    if (options.strict && flips.length > 0) throw new FailureError(flips.join("\n"));
-    for (const flip of flips) log.warn(flip);
+    const failures: string[] = [];
+    for (const {finding, flips} of results) {
+      for (const {claim, gpu, verdict, run_id} of flips) {
+        const text = `${finding}: ${claim} on ${gpu} turned ${verdict} in ${run_id}.`;
+        if (options.strict && !cameWithPackage(at, run_id)) failures.push(text);
+        else log.warn(text);
+      }
+    }
+    if (failures.length > 0) throw new FailureError(failures.join("\n"));
   });

@@ -1,8 +1,9 @@
 import {readdirSync, readFileSync} from "node:fs";
 import {join} from "node:path";
 import {expect, test, vi} from "vitest";
+import {$} from "zx";
 import {startWorkbook, workbook} from "../../support/command.js";
-import {contentsOf} from "../../support/folders.js";
+import {contentsOf, testFolder} from "../../support/folders.js";
 import {fixturePath} from "../../support/imports.js";
 import {toyWorkbook} from "../../support/toy-workbook.js";
 
@@ -83,6 +84,30 @@ test("a failed check exits 1, and --json still prints one value", async () => {
 test("--scratch prints a table of times", async () => {
   const {stdout} = await workbook(["capture", "first", "--scratch", "--where", "size=3"], toyWorkbook().env);
   expect(stdout).toMatch(/^fast +size=3 unroll=4 +3\.01 µs/m);
+});
+
+test("--scratch with --against prints the old time and the verdict beside the new", async () => {
+  const {env, home} = toyWorkbook();
+  await $({
+    cwd: home,
+    quiet: true
+  })`git init && git add kernels && git -c user.name=t -c user.email=t@example.com commit -m old`;
+  const flags = ["capture", "first", "--scratch", "--where", "size=1", "--against", "HEAD"];
+  expect((await workbook(flags, env)).stdout).toMatch(
+    /^fast +size=1 unroll=4 +1\.01 µs .* 3\.01 µs +0\.335× +faster$/m
+  );
+  const [slow] = JSON.parse((await workbook([...flags, "--json"], env)).stdout);
+  expect(slow).toMatchObject({variant: "slow", estimate: 2009.5, against: {old_ns: 3009.5, verdict: "faster"}});
+});
+
+test("check --strict passes in a new workbook, whatever the examples' runs have turned", async () => {
+  const home = testFolder();
+  await workbook(["init", home]);
+  const {status} = await workbook(["check", "--strict"], {
+    WORKBOOK_ROOT: join(home, "src"),
+    WORKBOOK_DATA: join(home, "data")
+  });
+  expect(status).toBe(0);
 });
 
 test("check --strict fails only while a GPU's newest full run flips a verdict", async () => {

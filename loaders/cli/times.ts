@@ -1,0 +1,53 @@
+// What `capture --scratch` prints, since it leaves no run to look at.
+
+import {type AgainstChange, againstChanges} from "../../src/core/against.js";
+import {cellsOf, summarize} from "../../src/core/cells.js";
+import {formatDuration, formatRatio} from "../../src/core/format.js";
+import {describeParams, encodeParams} from "../../src/core/params.js";
+import type {Run} from "../../src/core/run.js";
+import {printJson, printTable} from "./print.js";
+
+type Against = Omit<AgainstChange, "variant" | "params" | "new_ns">;
+
+function timesOf(run: Run) {
+  const changes = new Map<string, Against>(
+    againstChanges(run).map(({variant, params, new_ns: _, ...change}) => [variant + encodeParams(params), change])
+  );
+  return cellsOf(run, "duration").map((cell) => ({
+    finding: run.info.experiment,
+    gpu: run.info.gpu,
+    variant: cell.variant,
+    params: cell.params,
+    unit: "ns",
+    ...summarize(cell),
+    against: changes.get(cell.variant + encodeParams(cell.params))
+  }));
+}
+
+const againstColumns = (against?: Against): Record<string, string> => ({
+  before: against ? formatDuration(against.old_ns) : "",
+  "now / before": against ? formatRatio(against.estimate) : "",
+  verdict: against?.verdict ?? ""
+});
+
+/** A finding that times nothing gets its checks printed instead. */
+export function printTimes(runs: Run[], json?: boolean): void {
+  const times = runs.flatMap(timesOf);
+  const compared = times.some(({against}) => against);
+  if (json) printJson(times);
+  else if (times.length === 0)
+    printTable(
+      runs.flatMap(({checks}) => checks.map(({variant, params, error, passed}) => ({variant, params, error, passed})))
+    );
+  else {
+    printTable(
+      times.map(({variant, params, estimate, low, high, against}) => ({
+        variant,
+        params: describeParams(params),
+        median: formatDuration(estimate),
+        "95% interval": low === null || high === null ? "" : `${formatDuration(low)} to ${formatDuration(high)}`,
+        ...(compared && againstColumns(against))
+      }))
+    );
+  }
+}
