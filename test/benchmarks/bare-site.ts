@@ -18,7 +18,7 @@ process.stdout.write(new Uint8Array(parquetWriteBuffer({columnData})));`,
 import {parquetReadObjects} from "hyparquet";
 const rows = await parquetReadObjects({file: await FileAttachment("data/times.parquet").arrayBuffer()});
 const medians = aq.from(rows).groupby("size").rollup({time: aq.op.median("time")}).objects();
-display(html\`<div class="chart">\${Plot.lineY(medians, {x: "size", y: "time", tip: true}).plot()}</div>\`);
+display(html\`<div class="opening chart">\${Plot.lineY(medians, {x: "size", y: "time", tip: true}).plot()}</div>\`);
 ~~~`,
   "src/sql.md": `# A query
 ~~~js

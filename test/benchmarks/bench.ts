@@ -30,7 +30,7 @@ const command = new Command("npm run bench --")
   .addArgument(new Argument("[part...]", "the parts to run; by default, all").choices(Object.keys(PARTS)))
   .option("--runs <n>", "the smaller number of stored runs; the larger is ten times that", count, 100)
   .option("--small", "leave out the larger number of runs")
-  .option("--rounds <n>", "how often each thing is timed; a figure is the median", count, 3)
+  .option("--rounds <n>", "how often each command is timed; pages are timed more often", count, 3)
   .option("--megabytes <n>", "the size of the imported trace", count, 100)
   .option("--keep <dir>", "work in this folder, and use the runs and sites that it already holds")
   .parse();

@@ -9,11 +9,12 @@ import {figure, mediansInTurn, ratio} from "./measure.js";
 const WATCH_FIRST_CHART = `window.firstChart = new Promise((done) => {
   const {port1, port2} = new MessageChannel();
   port1.onmessage = () => done(performance.now());
-  const look = () => (document.querySelector(".chart svg") ? port2.postMessage(0) : requestAnimationFrame(look));
+  const isDrawn = () => document.querySelector(".opening") && document.querySelector(".chart")?.querySelector("svg");
+  const look = () => (isDrawn() ? port2.postMessage(0) : requestAnimationFrame(look));
   look();
 })`;
 
-/** Seconds from the start of navigation, with an empty cache, until a chart has been painted. */
+/** Seconds from the start of navigation, with an empty cache, until the opening and its chart have been painted. */
 async function firstChart(browser, url) {
   const page = await browser.newPage({viewport: DESKTOP});
   await page.addInitScript(WATCH_FIRST_CHART);
@@ -42,7 +43,7 @@ export async function pageFigures({folder, sizes, rounds, site}) {
       const [small, large] = loads.map(({kilobytes}) => kilobytes);
       const duckdb = loads.flatMap(({requests}) => requests).filter((request) => /duckdb/.test(request));
       const [reference, ...times] = await mediansInTurn(
-        2 * rounds - 1,
+        3 * rounds,
         [bare, ...sites.map((name) => name + path)].map((address) => () => firstChart(browser, url + address))
       );
       figures.push(
