@@ -6,7 +6,9 @@ import {setTimeout} from "node:timers/promises";
 import {pathToFileURL} from "node:url";
 import type {Digest} from "../../src/core/site/digest.js";
 import {frameOf, SITE_NAME} from "./frame.js";
-import {pagesIn, plainText, readPage, withPages} from "./pages.js";
+import {linkPagesByFile, type MarkdownParser, rememberAnchors} from "./markdown.js";
+import {pagesIn, withPages} from "./pages.js";
+import {type SearchEntry, searchEntries} from "./search.js";
 
 /** So that no tsx is needed on the PATH. */
 export const NODE_WITH_TYPESCRIPT = [
@@ -22,44 +24,6 @@ function surveyed(root: string, name: "titles"): Pick<Digest, "slug" | "title">[
 function surveyed(root: string, name: "digests"): Digest[];
 function surveyed(root: string, name: string) {
   return withPages(root, JSON.parse(readFileSync(`${root}/survey/${name}.json`, "utf8")));
-}
-
-/** As much of Framework's markdown-it as is used here. */
-interface MarkdownParser {
-  normalizeLink(url: string): string;
-  parse(markdown: string, environment: object): {attrGet(name: string): string | null}[];
-}
-
-interface SearchEntry {
-  path: string;
-  title: string;
-  text: string;
-  keywords?: string;
-}
-
-/** Claims, corrections and the glossary's terms. Framework indexes the pages themselves. */
-function* searchEntries(root: string, digests: Digest[], parser: MarkdownParser): Generator<SearchEntry> {
-  for (const {slug, title, claims, corrections} of digests) {
-    const page = `/findings/${slug}.html`;
-    for (const {id, says, quantity} of claims) {
-      yield {path: `${page}#${id}`, title: says, text: `${title} claim ${quantity}`, keywords: id};
-    }
-    for (const {id, reported, calculation} of corrections) {
-      yield {path: `${page}#correction-${id}`, title: `Correction: ${reported}`, text: `${title} ${calculation}`};
-    }
-  }
-  const glossary = readPage(root, "/guide/glossary")?.markdown ?? "";
-  for (const [, term = "", meaning = ""] of glossary.matchAll(/^### (.+)\n([^#]*)/gm)) {
-    const anchor = parser.parse(`### ${term}`, {})[0]?.attrGet("id");
-    yield {path: `/guide/glossary.html#${anchor}`, title: `${term} (glossary)`, text: plainText(meaning)};
-  }
-}
-
-/** The guide's links name `.md` files, so that they work in the repository too. */
-function linkPagesByFile(parser: MarkdownParser): MarkdownParser {
-  const normalize = parser.normalizeLink.bind(parser);
-  parser.normalizeLink = (url) => normalize(/^\w+:/.test(url) ? url : url.replace(/\.md(?=$|#)/, ""));
-  return parser;
 }
 
 /** A build starts Framework before the site is staged and the runs are read. */
@@ -112,7 +76,9 @@ export async function siteConfig({root, output}: {root: string; output?: string}
     toc: false,
     footer: null,
     markdownIt(given: MarkdownParser) {
-      parser = linkPagesByFile(given);
+      parser = given;
+      linkPagesByFile(parser);
+      if (output) rememberAnchors(parser);
       return parser;
     },
     interpreters: {".ts": NODE_WITH_TYPESCRIPT},

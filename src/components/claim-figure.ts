@@ -6,6 +6,7 @@ import {formatBound, formatQuantity, formatReading} from "../core/format.js";
 import {describeSource, type JudgedClaim} from "../core/site/digest.js";
 import {claimScale} from "./claim-scale.js";
 import {ACCENT, INK, MUTED, PAPER} from "./colours.js";
+import {estimateColumns} from "./columns.js";
 import type {Evidence} from "./evidence.js";
 import {type FigureOptions, figure} from "./figure.js";
 import {GRID, NARROW, plot, textWidth} from "./plot.js";
@@ -92,7 +93,6 @@ export function claimFigure({claims}: Pick<Evidence, "claims">, claimId: string,
   const rows = judgements.flatMap(({kind, gpu, run_id, readings}) =>
     readings.flatMap(({estimate, ...reading}) => (estimate === null ? [] : {kind, gpu, run_id, estimate, ...reading}))
   );
-  const value = (label: string) => ({label, format: (number: number) => formatQuantity(number, claim.unit)});
   const has = (basis: string): boolean => rows.some((row) => row.basis === basis);
   return figure({
     id: `${claimId}-readings`,
@@ -108,7 +108,7 @@ export function claimFigure({claims}: Pick<Evidence, "claims">, claimId: string,
     rows,
     columns: {
       ...{label: "reading", kind: "evidence", gpu: "GPU"},
-      ...{estimate: value("estimate"), low: value("low"), high: value("high"), verdict: "verdict"}
+      ...{...estimateColumns("estimate", (value: number) => formatQuantity(value, claim.unit)), verdict: "verdict"}
     },
     chart: (width) => readingsChart(rows, claim, width),
     empty: "This evidence holds no reading for the claim.",

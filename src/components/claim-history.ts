@@ -7,6 +7,7 @@ import {type HistoryRow, withFlips} from "../core/site/history.js";
 import {addressWith, siteUrl} from "./address.js";
 import {claimScale} from "./claim-scale.js";
 import {INK, MUTED, PAPER, verdictColour} from "./colours.js";
+import {estimateColumns} from "./columns.js";
 import type {Evidence} from "./evidence.js";
 import {figure} from "./figure.js";
 import {GRID, HALO, plot} from "./plot.js";
@@ -99,7 +100,6 @@ export async function claimHistory(evidence: Evidence, claim: JudgedClaim): Prom
   const history = await fetchHistory(evidence).catch(() => undefined);
   const rows = withFlips(history?.filter((row) => row.claim === claim.id) ?? []);
   const flips = rows.filter(({flipped}) => flipped).length;
-  const value = (label: string) => ({label, format: (number: number) => formatQuantity(number, claim.unit)});
   return figure({
     id: `${claim.id}-history`,
     title: "History over all runs",
@@ -115,7 +115,7 @@ export async function claimHistory(evidence: Evidence, claim: JudgedClaim): Prom
         label: "run",
         format: (run: string) => html`<a href=${addressWith({[evidence.key]: run}, claim.id)}>${run}</a>`
       },
-      ...{gpu: "GPU", estimate: value("estimate"), low: value("low"), high: value("high")},
+      ...{gpu: "GPU", ...estimateColumns("estimate", (value: number) => formatQuantity(value, claim.unit))},
       ...{verdict: {label: "verdict", format: verdictPill}, flipped: "flipped"}
     },
     chart: (width) => historyChart(rows, claim, evidence.run?.info.run_id, width),

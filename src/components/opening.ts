@@ -11,10 +11,11 @@ export function runPicker({run, runs, newest, lost, key}: Evidence): HTMLElement
   if (runs.length === 0) return null;
   const id = `${key}-picker`;
   const shown = run?.info.run_id;
-  const options = runs.map(
-    (entry) =>
-      html`<option value=${entry.run_id} selected=${entry.run_id === shown}>${describeRun(entry)}${entry === newest ? " · newest" : ""}</option>`
-  );
+  // There may be hundreds, and htl would parse its template for each.
+  const options = runs.map((entry) => {
+    const chosen = entry.run_id === shown;
+    return new Option(`${describeRun(entry)}${entry === newest ? " · newest" : ""}`, entry.run_id, chosen, chosen);
+  });
   const none = run ? null : html`<option selected disabled>${lost ? `missing: ${lost.id}` : "none chosen"}</option>`;
   const menu = html<HTMLSelectElement>`<select id=${id} name=${key}>${none}${options}</select>`;
   menu.onchange = () => writeAddress({[key]: menu.value});

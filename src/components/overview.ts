@@ -1,9 +1,8 @@
 // All findings at a glance, each on its default run.
 
 import {html} from "npm:htl";
-import {formatQuantity} from "../core/format.js";
+import {formatCount, formatQuantity} from "../core/format.js";
 import {newestFirst} from "../core/run.js";
-import {formatCount} from "../core/site/count.js";
 import {type Digest, describeSource, type JudgedClaim, leadingJudgement, restsOnRuns} from "../core/site/digest.js";
 import {findingUrl} from "./address.js";
 import {claimStrip} from "./claim-strip.js";

@@ -5,6 +5,7 @@ import {formatDuration} from "../core/format.js";
 import {describeParams} from "../core/params.js";
 import type {Run} from "../core/run.js";
 import {variantColour} from "./colours.js";
+import {estimateColumns} from "./columns.js";
 import {measuredSource} from "./evidence.js";
 import {figure} from "./figure.js";
 import {lineChart} from "./line-chart.js";
@@ -24,7 +25,6 @@ export function sweepFigure({run}: {run?: Run}, parameter: string): HTMLElement 
       ...summarize(cell)
     };
   });
-  const time = (label: string) => ({label, format: formatDuration});
   const ticks = [...new Set(rows.map(({x}) => x))];
   return figure({
     id: `time-by-${parameter}`,
@@ -32,7 +32,7 @@ export function sweepFigure({run}: {run?: Run}, parameter: string): HTMLElement 
     caption: "The median time of one call. A band is its 95% interval, which may be thinner than the line.",
     sources: [measuredSource({run})],
     rows,
-    columns: {series: "variant", x: parameter, estimate: time("median"), low: time("low"), high: time("high")},
+    columns: {series: "variant", x: parameter, ...estimateColumns("median", formatDuration)},
     sql: cellSql(run, "duration"),
     empty: "This evidence holds no times.",
     chart: (width) =>

@@ -8,7 +8,7 @@ import {runOf} from "./runs.js";
 
 export const HOSTILE = `=1+1 <img src=x onerror="window.hacked=1"> 'a' "b" | \${c}`;
 
-export function withId(run, run_id) {
+function withId(run, run_id) {
   const tables = EVIDENCE_TABLES.map((name) => [name, run[name].map((row) => ({...row, run_id}))]);
   return {...Object.fromEntries(tables), info: {...run.info, run_id}};
 }

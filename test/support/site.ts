@@ -16,7 +16,7 @@ import {launchChromium, visit} from "./browser.js";
 import {MADE_UP_RUNS, variationsOf} from "./site-runs.js";
 
 export const QUIET = {say() {}, warn() {}, progress() {}};
-export const SUB_PATH = "team/workbook/";
+const SUB_PATH = "team/workbook/";
 /** For work on a few pages: `WORKBOOK_TEST_PAGES=index,findings/block-h` builds no others. */
 export const ONLY_PAGES = process.env.WORKBOOK_TEST_PAGES?.split(",");
 
