@@ -73,7 +73,12 @@ export function withFrame(html: string, root: string, path: string, digests: Dig
   const own = readPage(root, path)?.own;
   const top = "../".repeat(path.split("/").length - 2) || "./";
   const banner = `<header id="observablehq-header">\n${header.replaceAll('href="/', `href="${top}`)}\n</header>`;
+  // A finding's data would otherwise be asked for only when all of its modules have run.
+  const data = /^registerFile\("\.\.\/data\/[\w-]+\.parquet", .*"path":"([\w./-]+)"/m.exec(html)?.[1];
+  const preload =
+    data && path.startsWith("/findings/") ? `<link rel="preload" as="fetch" href="${data}" crossorigin>\n` : "";
   return html
+    .replace('<link rel="modulepreload"', (tag) => preload + tag)
     .replace("<html>", '<html lang="en">')
     .replace(", maximum-scale=1", "")
     .replace(/<meta name="generator".*/, (tag) => (own?.head ? tag : `${tag}\n${head}`))

@@ -35,12 +35,20 @@ export function dataTable<Row extends object>(
       format && read(row) !== null && read(row) !== undefined ? format(read(row) as never, row) : cellText(read(row));
     return {label, align, cell};
   });
-  const line = (row: Row): HTMLElement =>
-    html`<tr>${shown.map(({align, cell}) => html`<td class=${align}>${cell(row)}</td>`)}</tr>`;
-  const body = html`<tbody>${rows.slice(0, FIRST_ROWS).map(line)}</tbody>`;
+  // htl would parse a template for every cell.
+  const body = document.createElement("tbody");
+  const addLine = (row: Row): void => {
+    const line = body.insertRow();
+    for (const {align, cell} of shown) {
+      const box = line.insertCell();
+      if (align) box.className = align;
+      box.append(cell(row) ?? "");
+    }
+  };
+  rows.slice(0, FIRST_ROWS).forEach(addLine);
   const more = html`<button type="button" class="tool">Show all ${formatNumber(rows.length)} rows</button>`;
   more.onclick = () => {
-    body.append(html.fragment`${rows.slice(FIRST_ROWS).map(line)}`);
+    rows.slice(FIRST_ROWS).forEach(addLine);
     more.parentElement?.focus({preventScroll: true});
     more.remove();
   };

@@ -26,7 +26,7 @@ const indexes = new WeakMap<Run, Map<string, Cell[]>>();
 const sameCell = (a: Row, b: Row): boolean =>
   a.params === b.params && a.variant === b.variant && a.metric === b.metric && a.name === b.name;
 
-/** The cells by metric. A cell's rounds are mostly stored together, so only the first of them is looked up. */
+/** The cells by metric, and by metric and variant. A cell's rounds mostly lie together, so only the first is looked up. */
 function indexOf(run: Run): Map<string, Cell[]> {
   const known = indexes.get(run);
   if (known) return known;
@@ -38,8 +38,11 @@ function indexOf(run: Run): Map<string, Cell[]> {
     const rounds = roundsByCell.get(key) ?? new Map();
     if (rounds.size > 0) return rounds;
     if (!decoded.has(params)) decoded.set(params, decodeParams(params));
-    if (!index.has(metric)) index.set(metric, []);
-    index.get(metric)?.push({name, variant, params: decoded.get(params) as Params, rounds});
+    const cell = {name, variant, params: decoded.get(params) as Params, rounds};
+    for (const list of [metric, `${metric}\n${variant}`]) {
+      if (!index.has(list)) index.set(list, []);
+      index.get(list)?.push(cell);
+    }
     roundsByCell.set(key, rounds);
     return rounds;
   };
@@ -53,11 +56,8 @@ function indexOf(run: Run): Map<string, Cell[]> {
 }
 
 export function cellsOf(run: Run, metric: Metric, {variant, name, where = {}}: Selector = {}): Cell[] {
-  return (indexOf(run).get(metric) ?? []).filter(
-    (cell) =>
-      (variant === undefined || cell.variant === variant) &&
-      (name === undefined || cell.name === name) &&
-      matches(cell.params, where)
+  return (indexOf(run).get(variant === undefined ? metric : `${metric}\n${variant}`) ?? []).filter(
+    (cell) => (name === undefined || cell.name === name) && matches(cell.params, where)
   );
 }
 

@@ -18,36 +18,58 @@ type Middle = {lower: number; upper: number; count: number};
 
 const middlesBySize = new Map<number, Middle[]>();
 
+/** Which value stands at a place in a sorted list, given how often the list holds each. */
+function rankAt(drawn: ArrayLike<number>, place: number): number {
+  let rank = 0;
+  for (let passed = drawn[0] as number; passed <= place; passed += drawn[rank] as number) rank++;
+  return rank;
+}
+
 /** A resample's median depends only on its middle ranks, so one seeded draw serves every set of n samples. */
 function middlesOf(n: number): Middle[] {
   const known = middlesBySize.get(n);
   if (known) return known;
-  const [random, ranks, middles] = [randomLcg(SEED), new Uint32Array(n), new Map<number, Middle>()];
+  const [random, drawn, middles] = [randomLcg(SEED), new Uint32Array(n), new Map<number, Middle>()];
   for (let resample = 0; resample < RESAMPLES; resample++) {
-    for (let i = 0; i < n; i++) ranks[i] = random() * n;
-    ranks.sort();
-    const [lower, upper] = [ranks[(n - 1) >> 1] as number, ranks[n >> 1] as number];
+    drawn.fill(0);
+    for (let i = 0; i < n; i++) (drawn[Math.floor(random() * n)] as number)++;
+    const lower = rankAt(drawn, (n - 1) >> 1);
+    const upper = rankAt(drawn, n >> 1);
     const middle = middles.get(lower * n + upper) ?? {lower, upper, count: 0};
     middle.count++;
     middles.set(lower * n + upper, middle);
   }
-  middlesBySize.set(n, [...middles.values()]);
-  return [...middles.values()];
+  // In this order, their medians come nearly sorted.
+  const ordered = [...middles.values()].sort((a, b) => a.lower + a.upper - b.lower - b.upper);
+  middlesBySize.set(n, ordered);
+  return ordered;
 }
 
-/** A quantile of the resamples' medians, given each distinct one in rising order. It interpolates as d3 does. */
-function quantileOf(medians: {value: number; count: number}[], p: number): number {
-  const valueAt = (rank: number): number => {
-    let passed = 0;
-    for (const {value, count} of medians) {
-      passed += count;
-      if (passed > rank) return value;
+/** Each distinct median of the resamples, rising, and how many have it. */
+type Medians = {values: number[]; counts: number[]};
+
+/** A page takes hundreds of intervals before its first paint, so this sorts by insertion, with no callback. */
+function mediansOf(sorted: Float64Array): Medians {
+  const {values, counts}: Medians = {values: [], counts: []};
+  for (const {lower, upper, count} of middlesOf(sorted.length)) {
+    const value = ((sorted[lower] as number) + (sorted[upper] as number)) / 2;
+    let place = values.length;
+    for (; place > 0 && (values[place - 1] as number) > value; place--) {
+      values[place] = values[place - 1] as number;
+      counts[place] = counts[place - 1] as number;
     }
-    return Number.NaN;
-  };
+    values[place] = value;
+    counts[place] = count;
+  }
+  return {values, counts};
+}
+
+/** It interpolates as d3 does. */
+function quantileOf({values, counts}: Medians, p: number): number {
   const position = (RESAMPLES - 1) * p;
-  const rank = Math.floor(position);
-  return valueAt(rank) + (valueAt(rank + 1) - valueAt(rank)) * (position - rank);
+  const below = values[rankAt(counts, Math.floor(position))] as number;
+  const above = values[rankAt(counts, Math.floor(position) + 1)] as number;
+  return below + (above - below) * (position - Math.floor(position));
 }
 
 /** The median of one value a round, with a percentile bootstrap over the rounds. Undefined without samples. */
@@ -56,9 +78,7 @@ export function medianInterval(samples: readonly number[]): Estimate | undefined
   const estimate = Number.isNaN(sorted.at(-1)) ? median(samples) : quantileSorted(sorted as never, 0.5);
   if (estimate === undefined) return undefined;
   if (samples.length < MIN_SAMPLES) return {estimate, low: null, high: null};
-  const medians = middlesOf(sorted.length)
-    .map(({lower, upper, count}) => ({count, value: ((sorted[lower] as number) + (sorted[upper] as number)) / 2}))
-    .sort((a, b) => a.value - b.value);
+  const medians = mediansOf(sorted);
   return {estimate, low: quantileOf(medians, 0.025), high: quantileOf(medians, 0.975)};
 }
 

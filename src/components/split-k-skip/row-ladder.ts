@@ -31,7 +31,7 @@ export function rowLadderFigure(evidence: Evidence, operands: string): HTMLEleme
         {
           width,
           x: {label: "M", log: true, ticks: ROW_LADDER.map(({m}) => m)},
-          y: {label: "time a call", log: true, format: formatDuration}
+          y: {label: "time a call", include: [0], format: formatDuration}
         }
       ),
     sql: cellSql(evidence.run, "duration", {where: {n, k, fp8}}),

@@ -17,7 +17,7 @@ import {roundsOf} from "../../core/attention/target-ctas/readings.js";
 import {fitTimeModel, isFitted, medianError, type Prediction} from "../../core/attention/target-ctas/time-model.js";
 import {cellsOf} from "../../core/cells.js";
 import {formatBytes, formatDuration, formatNumber, formatQuantity} from "../../core/format.js";
-import type {Run} from "../../core/run.js";
+import {oncePerRun} from "../../core/memo.js";
 import {type Estimate, medianInterval} from "../../core/statistics.js";
 import {INK, MUTED, PAPER} from "../colours.js";
 import {estimateColumns} from "../columns.js";
@@ -49,7 +49,7 @@ const FRAME = {height: 225, marginLeft: 34, marginRight: 12, marginTop: HEADING_
 const terabytesPerSecond = (bytes: number, ns: number | null): number | null => ns && bytes / ns / 1000;
 const percent = (error: number): string => formatQuantity(error, "%");
 
-function pointsOf(run: Run, family: Family): Point[] {
+const pointsOf = oncePerRun((run, family: Family): Point[] => {
   const sizes = new Map(
     cellsOf(run, "unique_bytes", {where: {context: family.context, ragged: Number(family.ragged)}}).map(
       ({params, rounds}) => [params.batch, rounds.get(0)]
@@ -72,7 +72,7 @@ function pointsOf(run: Run, family: Family): Point[] {
     )
   );
   return [...measured, ...modelled];
-}
+});
 
 function toothChart(points: Point[], target: number, family: Family, width: number): Element {
   const rate = (key: keyof Estimate) => (point: Point) => terabytesPerSecond(point.bytes, point[key]);

@@ -1,7 +1,8 @@
 // The map: every candidate split at each of a grid of shapes, and what each policy's pick loses against the fastest.
 
-import {cross, least, median} from "d3-array";
+import {cross, group, least, median} from "d3-array";
 import {cellsOf} from "../cells.js";
+import {oncePerRun} from "../memo.js";
 import type {Run} from "../run.js";
 import {type Estimate, pairedRatio, type Rounds} from "../statistics.js";
 import {type Costs, fitCosts, modelSplits} from "./cost-model.js";
@@ -41,14 +42,13 @@ export interface SplitMap {
 }
 
 const MIN_FITTING_SHAPES = 20;
-const maps = new WeakMap<Run, SplitMap>();
 
 /** A shape with a candidate missing is left out: its fastest choice is unknown. */
 function pointsOf(run: Run): MapPoint[] {
   const cells = cellsOf(run, "duration", {variant: "split-k", where: {fp8: 1, block_n: BLOCK.n}});
+  const byShape = group(cells, ({params}) => shapeName(params as GemmShape));
   return MAP_SHAPES.flatMap((shape) => {
-    const timed = cells
-      .filter(({params}) => params.m === shape.m && params.n === shape.n && params.k === shape.k)
+    const timed = (byShape.get(shapeName(shape)) ?? [])
       .map(({params, rounds}) => ({splits: params.splits as number, ns: median(rounds.values()) as number, rounds}))
       .sort((a, b) => a.splits - b.splits);
     const whole = candidateSplits(shape).every((splits) => timed.some((t) => t.splits === splits));
@@ -56,19 +56,15 @@ function pointsOf(run: Run): MapPoint[] {
   });
 }
 
-export function splitMap(run: Run): SplitMap {
-  let map = maps.get(run);
-  if (map) return map;
+export const splitMap = oncePerRun((run): SplitMap => {
   const [points, sms] = [pointsOf(run), run.info.sms ?? 0];
   const fitting = points.filter(({shape}) => !isHeldOut(shape));
-  map = {
+  return {
     sms,
     points: new Map(points.map((point) => [shapeName(point.shape), point])),
     costs: fitting.length >= MIN_FITTING_SHAPES ? fitCosts(fitting, sms) : undefined
   };
-  maps.set(run, map);
-  return map;
-}
+});
 
 export function pickOf(
   {sms, costs}: Pick<SplitMap, "sms" | "costs">,

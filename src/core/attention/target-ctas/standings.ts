@@ -1,7 +1,7 @@
 // Each schedule against the best fixed target, over a sweep of batches.
 
 import {greatest, least, mean} from "d3-array";
-import type {Run} from "../../run.js";
+import {oncePerRun} from "../../memo.js";
 import {type Family, loadsOf, PLANNER, SCHEDULES, type Schedule} from "./loads.js";
 import {bestTarget, gain} from "./readings.js";
 
@@ -17,7 +17,7 @@ export interface Standing {
   wins: number;
 }
 
-export function standings(run: Run, family: Family): Standing[] {
+export const standings = oncePerRun((run, family: Family): Standing[] => {
   const contests = loadsOf(family).flatMap((load) => {
     const best = bestTarget(run, load);
     return best === undefined ? [] : {load, best};
@@ -36,7 +36,7 @@ export function standings(run: Run, family: Family): Standing[] {
       wins: results.filter(({won}) => won).length
     };
   });
-}
+});
 
 /** Means that lie closer than this may change places from one capture to the next. */
 export const TIE = 0.01;

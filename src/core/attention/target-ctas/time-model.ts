@@ -1,6 +1,7 @@
 // The time model, fitted on some batches of a run and tested on the rest.
 
 import {median} from "d3-array";
+import {oncePerRun} from "../../memo.js";
 import {decodeWork} from "../../models/attention-grid.js";
 import {type Costs, fitCosts, predictNs, type Work} from "../../models/attention-time.js";
 import type {Run} from "../../run.js";
@@ -46,13 +47,8 @@ function fit(run: Run): TimeModel | undefined {
   return {costs, predictions, predict: (target, load) => predictNs(workOf(target, load), costs)};
 }
 
-const models = new WeakMap<Run, TimeModel | undefined>();
-
 /** Undefined where the run has too few of the batches to fit on. */
-export function fitTimeModel(run: Run): TimeModel | undefined {
-  if (!models.has(run)) models.set(run, fit(run));
-  return models.get(run);
-}
+export const fitTimeModel = oncePerRun(fit);
 
 export function heldOut(model: TimeModel | undefined, context?: number): Prediction[] {
   return (model?.predictions ?? []).filter((one) => !one.fitted && (context ?? one.context) === one.context);
