@@ -2,6 +2,7 @@
 
 import {html} from "npm:htl";
 import {messageOf} from "../core/errors.js";
+import {drawLater, drawNow, isWaiting} from "./drawing-queue.js";
 
 type Draw = (width: number) => Element;
 
@@ -14,33 +15,9 @@ interface Place {
 }
 
 const FIRST_HEIGHT = 300;
-/** Charts out of view wait this long, so that they take no frame from a drag. */
-const PAUSE_MS = 100;
 
 const places = new Map<string, Place>();
-const waiting = new Map<HTMLElement, () => void>();
 let anyDrawn = false;
-let timer: ReturnType<typeof setTimeout> | undefined;
-
-function drawWaiting(box: HTMLElement): void {
-  const draw = waiting.get(box);
-  waiting.delete(box);
-  draw?.();
-}
-
-function drawOneByOne(delay: number): void {
-  clearTimeout(timer);
-  timer = setTimeout(() => {
-    const [next] = waiting.keys();
-    if (!next) return;
-    drawWaiting(next);
-    drawOneByOne(0);
-  }, delay);
-}
-
-globalThis.addEventListener?.("beforeprint", () => {
-  for (const box of waiting.keys()) drawWaiting(box);
-});
 
 /** Holds a chart as wide as itself. It is `aria-busy` until the chart is drawn. `id` names it on the page. */
 export function chartBox(id: string, draw: Draw): HTMLElement {
@@ -58,8 +35,6 @@ export function chartBox(id: string, draw: Draw): HTMLElement {
   };
   const fillLater = (): void => {
     if (isGone()) return;
-    box.removeAttribute("aria-busy");
-    box.removeAttribute("style");
     try {
       fill();
     } catch (error) {
@@ -67,25 +42,20 @@ export function chartBox(id: string, draw: Draw): HTMLElement {
       reportError(error);
     }
   };
-  const wait = (): void => {
-    box.setAttribute("aria-busy", "true");
-    waiting.set(box, fillLater);
-    drawOneByOne(PAUSE_MS);
-  };
 
   if (place.inView) fill();
   else {
     box.style.height = `${place.height}px`;
-    wait();
+    drawLater(box, fillLater);
     // An observer would report the page's first chart a frame late. The caller has placed it by the next microtask.
     if (!anyDrawn)
-      queueMicrotask(() => box.isConnected && box.getBoundingClientRect().top < innerHeight && drawWaiting(box));
+      queueMicrotask(() => box.isConnected && box.getBoundingClientRect().top < innerHeight && drawNow(box));
   }
 
   const view = new IntersectionObserver((entries) => {
     if (isGone()) return view.disconnect();
     place.inView = entries.at(-1)?.isIntersecting ?? false;
-    if (place.inView) drawWaiting(box);
+    if (place.inView) drawNow(box);
   });
   const size = new ResizeObserver(() => {
     if (isGone()) return size.disconnect();
@@ -93,9 +63,9 @@ export function chartBox(id: string, draw: Draw): HTMLElement {
     place.height = box.clientHeight;
     if (box.clientWidth === place.width) return;
     place.width = box.clientWidth;
-    if (waiting.has(box)) return;
-    wait();
-    if (place.inView) requestAnimationFrame(() => drawWaiting(box));
+    if (isWaiting(box)) return;
+    drawLater(box, fillLater);
+    if (place.inView) requestAnimationFrame(() => drawNow(box));
   });
   view.observe(box);
   size.observe(box);

@@ -9,6 +9,7 @@ import {chartBox} from "./chart-box.js";
 import {toCsv} from "./csv.js";
 import {disclosure} from "./disclosure.js";
 import type {Source} from "./evidence.js";
+import {figureBox} from "./figure-box.js";
 import {type LegendEntry, type Picture, picturePng, pictureSvg} from "./picture.js";
 import {valuesSql} from "./rows.js";
 import {type Columns, dataTable} from "./table.js";
@@ -56,10 +57,10 @@ interface Body {
   tools?: Node[];
 }
 
-function frame<Row extends object>(options: TableOptions<Row>, body: () => Body): HTMLElement {
+function contentsOf<Row extends object>(options: TableOptions<Row>, body: () => Body): Node {
   const {id, title, caption, rows, empty = "This evidence holds nothing to show here."} = options;
   const heading = html`<div class="figure-title">${title} ${anchorLink(id, title)}</div>`;
-  if (rows.length === 0) return html`<figure class="figure" id=${id}>${heading}<p class="empty">${empty}</p></figure>`;
+  if (rows.length === 0) return html.fragment`${heading}<p class="empty">${empty}</p>`;
 
   const {content, aside, tools} = body();
   const sources = present(options.sources);
@@ -70,8 +71,7 @@ function frame<Row extends object>(options: TableOptions<Row>, body: () => Body)
       : row;
   const sql = options.sql ?? valuesSql(rows);
   const runs = (options.sql && [...new Set(sources.flatMap(({run_id}) => run_id ?? []))].join()) || undefined;
-  return html`<figure class="figure" id=${id}>
-    ${heading}
+  return html.fragment`${heading}
     ${content}
     <figcaption>${caption} <span class="sources">${sources.map(sourceTag)}</span></figcaption>
     <div class="tools-row">
@@ -81,9 +81,11 @@ function frame<Row extends object>(options: TableOptions<Row>, body: () => Body)
         ${saveButton("CSV", `${id}.csv`, () => new Blob([toCsv(rows.map(credited))], {type: "text/csv"}))}
         ${sql ? html`<a class="tool" href=${siteUrl("sql.html", {q: sql, runs})} title="Open these rows on the SQL page">SQL</a>` : null}
       </div>
-    </div>
-  </figure>`;
+    </div>`;
 }
+
+const frame = <Row extends object>(options: TableOptions<Row>, body: () => Body): HTMLElement =>
+  figureBox(options.id, () => contentsOf(options, body));
 
 export function figure<Row extends object>(options: FigureOptions<Row>): HTMLElement {
   const {id, title, caption, rows, columns, legend = []} = options;

@@ -1,6 +1,7 @@
 // Stored runs as a page meets them: fetched by id, and named for people.
 
 import {messageOf} from "../core/errors.js";
+import {formatCount} from "../core/format.js";
 import {isRunId, type ReadRunOptions, type Run, type RunFiles, readRun} from "../core/run.js";
 import type {RunEntry} from "../core/site/bundle.js";
 import {siteUrl} from "./address.js";
@@ -50,7 +51,7 @@ const SPANS = [
 export function formatAge(iso: string, now = Date.now()): string {
   const seconds = (now - Date.parse(iso)) / 1000;
   const span = SPANS.find(([, length]) => seconds >= length);
-  return span ? new Intl.RelativeTimeFormat("en").format(-Math.floor(seconds / span[1]), span[0]) : "just now";
+  return span ? `${formatCount(Math.floor(seconds / span[1]), span[0])} ago` : "just now";
 }
 
 export function describeRun({created_at, gpu, kind, scope}: RunEntry): string {

@@ -1,6 +1,7 @@
 // Reading a run's measurements by cell: one kernel of one variant, at one shape and settings.
 
-import {greatest, median} from "d3-array";
+import {greatest, group, median} from "d3-array";
+import {oncePerRun} from "./memo.js";
 import type {Metric} from "./metrics.js";
 import {decodeParams, matches, type Params} from "./params.js";
 import type {Run} from "./run.js";
@@ -21,44 +22,32 @@ export interface Selector {
 }
 
 type Row = Run["measurements"][number];
-const indexes = new WeakMap<Run, Map<string, Cell[]>>();
 
-const sameCell = (a: Row, b: Row): boolean =>
-  a.params === b.params && a.variant === b.variant && a.metric === b.metric && a.name === b.name;
+const sameCell = (a: Row, b: Row): boolean => a.params === b.params && a.variant === b.variant && a.name === b.name;
 
-/** The cells by metric, and by metric and variant. A cell's rounds mostly lie together, so only the first is looked up. */
-function indexOf(run: Run): Map<string, Cell[]> {
-  const known = indexes.get(run);
-  if (known) return known;
-  const index = new Map<string, Cell[]>();
-  const roundsByCell = new Map<string, Map<number, number>>();
-  const decoded = new Map<string, Params>();
-  const roundsFor = ({metric, name, variant, params}: Row): Map<number, number> => {
-    const key = `${metric}\n${name}\n${variant}\n${params}`;
-    const rounds = roundsByCell.get(key) ?? new Map();
-    if (rounds.size > 0) return rounds;
-    if (!decoded.has(params)) decoded.set(params, decodeParams(params));
-    const cell = {name, variant, params: decoded.get(params) as Params, rounds};
-    for (const list of [metric, `${metric}\n${variant}`]) {
-      if (!index.has(list)) index.set(list, []);
-      index.get(list)?.push(cell);
-    }
-    roundsByCell.set(key, rounds);
-    return rounds;
+/** A cell's rounds mostly lie together, so only the first of them is looked up. */
+const cellsOfMetric = oncePerRun((run, metric: string): Cell[] => {
+  const cells = new Map<string, Cell & {rounds: Map<number, number>}>();
+  const roundsFor = ({name, variant, params}: Row): Map<number, number> => {
+    const key = `${name}\n${variant}\n${params}`;
+    const cell = cells.get(key) ?? {name, variant, params: decodeParams(params), rounds: new Map()};
+    cells.set(key, cell);
+    return cell.rounds;
   };
   let current: {first: Row; rounds: Map<number, number>} | undefined;
   for (const row of run.measurements) {
+    if (row.metric !== metric) continue;
     if (!current || !sameCell(row, current.first)) current = {first: row, rounds: roundsFor(row)};
     current.rounds.set(row.sample, row.value);
   }
-  indexes.set(run, index);
-  return index;
-}
+  return [...cells.values()];
+});
+
+const cellsByVariant = oncePerRun((run, metric: string) => group(cellsOfMetric(run, metric), ({variant}) => variant));
 
 export function cellsOf(run: Run, metric: Metric, {variant, name, where = {}}: Selector = {}): Cell[] {
-  return (indexOf(run).get(variant === undefined ? metric : `${metric}\n${variant}`) ?? []).filter(
-    (cell) => (name === undefined || cell.name === name) && matches(cell.params, where)
-  );
+  const cells = variant === undefined ? cellsOfMetric(run, metric) : (cellsByVariant(run, metric).get(variant) ?? []);
+  return cells.filter((cell) => (name === undefined || cell.name === name) && matches(cell.params, where));
 }
 
 /** The one cell that a selector names, if the run has it. A selector that fits two is a mistake in the caller. */

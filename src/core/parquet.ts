@@ -41,3 +41,13 @@ export function conform<T extends Table>(file: string, table: T, rows: Record<st
   }
   return rows as RowOf<T>[];
 }
+
+/** A table's rows. The first row speaks for a column that the file declares to hold no null, as ours mostly do. */
+export async function readTable<T extends Table>(file: string, table: T, bytes: Uint8Array): Promise<RowOf<T>[]> {
+  const rows = await readParquet(file, bytes);
+  const {schema} = parquetMetadata(ownBuffer(bytes));
+  const full = schema.filter((column) => column.repetition_type === "REQUIRED").map(({name}) => name);
+  const others = Object.entries(table.columns).filter(([name]) => !full.includes(name));
+  conform(file, table, rows.slice(0, 1));
+  return conform(file, {...table, columns: Object.fromEntries(others)}, rows) as RowOf<T>[];
+}

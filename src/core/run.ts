@@ -1,5 +1,5 @@
 import {InputError} from "./errors.js";
-import {checkParquet, conform, readParquet} from "./parquet.js";
+import {checkParquet, conform, readParquet, readTable} from "./parquet.js";
 import {FORMAT_VERSION, type Row, TABLE_NAMES, TABLES, type TableName} from "./tables.js";
 
 export type RunInfo = Row<"runs">;
@@ -77,7 +77,7 @@ export async function readRun(id: string, files: RunFiles, {brief}: ReadRunOptio
       const skipped = brief && info.kind === "imported" && name === "measurements";
       if (skipped || !tablesOf(info).includes(name)) return [name, []];
       const [file, bytes] = await tableBytes(id, name, files);
-      return [name, conform(file, TABLES[name], await readParquet(file, bytes))];
+      return [name, await readTable(file, TABLES[name], bytes)];
     })
   );
   return {info, ...Object.fromEntries(tables)};

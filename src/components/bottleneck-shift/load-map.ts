@@ -1,7 +1,8 @@
 // One simulated step: every GPU's experts, shaded by the tokens that each got.
 
 import * as Plot from "npm:@observablehq/plot";
-import {max, mean, range, sum} from "npm:d3";
+import {groups, max, mean, range, sum} from "npm:d3";
+import {svg} from "npm:htl";
 import {formatCount} from "../../core/format.js";
 import {type Routing, routeSteps, type Simulation} from "../../core/models/routing.js";
 import {INK, MUTED, verdictColour} from "../colours.js";
@@ -45,6 +46,13 @@ function mapChart(rows: GpuRow[], counts: Uint32Array, width: number): Element {
       return {x1, y1, x2: x1 + cell.width, y2: y1 + cell.height, tokens, title};
     })
   );
+  // There are hundreds of cells, so those of one shade are one path.
+  const outline = ({x1, y1}: (typeof cells)[number]): string =>
+    `M${x1},${y1}h${cell.width - 1}v${cell.height - 1}H${x1}z`;
+  const shades = groups(cells, ({tokens}) => tokens).map(([tokens, own]) => {
+    const [fill, opacity] = tokens ? [COLOUR, 0.35 + (0.65 * tokens) / most] : ["var(--rule)", 0.7];
+    return svg`<path d=${own.map(outline).join("")} fill=${fill} fill-opacity=${opacity} />`;
+  });
   const box = {x1: "x1", x2: "x2", y1: "y1", y2: "y2"};
   type Block = (typeof blocks)[number];
   const bar = {x1: "x", y1: ({y}: Block) => y + HEADING + grid + 5, y2: ({y}: Block) => y + HEADING + grid + 12};
@@ -54,13 +62,8 @@ function mapChart(rows: GpuRow[], counts: Uint32Array, width: number): Element {
     ...{width, height, margin: 0},
     x: {domain: [0, width], axis: null},
     y: {domain: [height, 0], axis: null},
-    opacity: {type: "identity"},
     marks: [
-      Plot.rect(cells, {
-        ...{...box, insetRight: 1, insetBottom: 1},
-        fill: ({tokens}) => (tokens ? COLOUR : "var(--rule)"),
-        fillOpacity: ({tokens}) => (tokens ? 0.35 + (0.65 * tokens) / most : 0.7)
-      }),
+      () => svg`<g>${shades}</g>`,
       Plot.rect(blocks, {...bar, x2: ({x}) => x + block - 1, stroke: MUTED, strokeWidth: 0.75}),
       Plot.rect(blocks, {...bar, x2: ({x, activations}) => x + ((block - 1) * activations) / busiest, fill: COLOUR}),
       Plot.text(blocks, {...text, y: "y", dy: 3, text: ({gpu_index}) => `GPU ${gpu_index}`, fill: MUTED}),
