@@ -3,6 +3,7 @@
 import {max} from "npm:d3";
 import type {Selector} from "../../core/cells.js";
 import {formatDuration, formatNumber} from "../../core/format.js";
+import {oncePerRun} from "../../core/memo.js";
 import {busyShare, placeSpans, type Span} from "../../core/models/spans.js";
 import {formatFill} from "../../core/models/waves.js";
 import {encodeParams} from "../../core/params.js";
@@ -25,14 +26,9 @@ export interface Recording extends Lanes {
 /** A time in nanoseconds, with no zeros after the point. */
 export const formatTick = (ns: number): string => formatDuration(ns).replace(/(\.\d*?[1-9])0+\b|\.0+\b/, "$1");
 
-/** Undefined where the run did not record this cell. The selector must give all of the cell's parameters. */
-export function recording(
-  run: Run | undefined,
-  title: string,
-  {variant = "", where = {}}: Selector
-): Recording | undefined {
+const recorded = oncePerRun((run, title: string, {variant = "", where = {}}: Selector): Recording | undefined => {
   const params = encodeParams(where);
-  const spans: Span[] = (run?.timelines ?? [])
+  const spans: Span[] = run.timelines
     .filter((row) => row.variant === variant && row.params === params)
     .map(({name, cta, sm, start_ns, end_ns}) => ({
       cta,
@@ -41,7 +37,7 @@ export function recording(
       end: end_ns,
       combine: name === "attention_combine"
     }));
-  if (!run?.info.sms || spans.length === 0) return undefined;
+  if (!run.info.sms || spans.length === 0) return undefined;
   const residency = {sms: run.info.sms, ctasPerSm: where.ctas_per_sm ?? 1};
   const ctas = spans.filter(({combine}) => !combine).length;
   const fill = busyShare(spans, residency);
@@ -52,6 +48,11 @@ export function recording(
     spans: placeSpans(spans, residency.ctasPerSm),
     ...{colour: variantColour(variant), axis: "time from the first CTA's start", format: formatTick}
   };
+});
+
+/** Undefined where the run did not record this cell. The selector must give all of the cell's parameters. */
+export function recording(run: Run | undefined, title: string, cell: Selector): Recording | undefined {
+  return run && recorded(run, title, cell);
 }
 
 export const COMBINE_LEGEND: LegendEntry = {label: "combine", colour: COMBINE_COLOUR};

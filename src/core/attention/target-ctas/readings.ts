@@ -1,10 +1,11 @@
 // The quantities that the TARGET_CTAS claims and charts are made of.
 
-import {least, median} from "d3-array";
+import {least, quantileSorted} from "d3-array";
 import {cellOf, cellsOf, summarize} from "../../cells.js";
 import {formatNumber} from "../../format.js";
+import {oncePerRun} from "../../memo.js";
 import {decodeGrid} from "../../models/attention-grid.js";
-import {encodeParams} from "../../params.js";
+import type {Params} from "../../params.js";
 import type {Reported} from "../../reported.js";
 import type {Run} from "../../run.js";
 import {type Estimate, paired, pairedRatio, type Rounds} from "../../statistics.js";
@@ -15,21 +16,18 @@ export function describeLoad({batch, context, ragged}: Load): string {
   return `batch ${batch}, context ${formatNumber(context)}${ragged ? ", ragged" : ""}`;
 }
 
+const keyOf = (variant: string, params: Params): string =>
+  `${variant} ${params.target_ctas} ${params.ctas_per_sm} ${params.batch} ${params.context} ${params.ragged}`;
+
 // A run has hundreds of cells and a page reads them all many times over, so they are looked up, not searched for.
-const timings = new WeakMap<Run, Map<string, Rounds>>();
+const timingsOf = oncePerRun(
+  (run) => new Map(cellsOf(run, "duration").map(({variant, params, rounds}) => [keyOf(variant, params), rounds]))
+);
 
 /** The whole job's time in each round. Empty where the run lacks the cell. */
-export function roundsOf(run: Run, schedule: Schedule, load: Load, ctasPerSm?: number): Rounds {
-  const cells =
-    timings.get(run) ??
-    new Map(cellsOf(run, "duration").map(({variant, params, rounds}) => [variant + encodeParams(params), rounds]));
-  timings.set(run, cells);
-  const asked = `${schedule} ${load.batch} ${load.context} ${load.ragged} ${ctasPerSm}`;
-  if (!cells.has(asked)) {
-    const {variant, where} = selectorOf(schedule, load, ctasPerSm);
-    cells.set(asked, cells.get(variant + encodeParams(where)) ?? new Map());
-  }
-  return cells.get(asked) as Rounds;
+export function roundsOf(run: Run, schedule: Schedule, {batch, context, ragged}: Load, ctasPerSm?: number): Rounds {
+  const {variant, settings} = jobOf(schedule, ctasPerSm);
+  return timingsOf(run).get(keyOf(variant, {batch, context, ragged: Number(ragged), ...settings})) ?? new Map();
 }
 
 export function gain(
@@ -41,14 +39,14 @@ export function gain(
 }
 
 export function medianNs(run: Run, schedule: Schedule, load: Load): number | undefined {
-  return median(roundsOf(run, schedule, load).values());
+  return quantileSorted(Float64Array.from(roundsOf(run, schedule, load).values()).sort() as never, 0.5);
 }
 
 /** The fixed target with the lowest median. Undefined unless the run timed them all. */
-export function bestTarget(run: Run, load: Load): number | undefined {
+export const bestTarget = oncePerRun((run, load: Load): number | undefined => {
   const times = new Map(TARGETS.map((target) => [target, medianNs(run, target, load)]));
   return [...times.values()].includes(undefined) ? undefined : least(TARGETS, (target) => times.get(target));
-}
+});
 
 /** A schedule's time over that of the best fixed target. */
 export function overBest(run: Run, schedule: Schedule, load: Load): Estimate | undefined {
