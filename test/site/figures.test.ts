@@ -100,11 +100,11 @@ test("a control redraws a chart in view at once, and one out of view in the same
   const page = await site.open(`${PAGE}?run=gain-1`);
   await page.locator("#ladder").scrollIntoViewIfNeeded();
   await settled(page);
-  const {height} = await page.locator("#sweep .chart").boundingBox();
+  const height = await page.locator("#sweep").evaluate((figure) => figure.clientHeight);
   const seen = await page.evaluate(async () => {
     const stateOf = (id) => {
-      const chart = document.querySelector(`#${id} .chart`);
-      return {drawn: chart.childElementCount > 0, height: chart.clientHeight};
+      const figure = document.getElementById(id);
+      return {drawn: figure.querySelector(".chart svg") !== null, height: figure.clientHeight};
     };
     await new Promise((changed) => {
       new MutationObserver(changed).observe(document.querySelector("#sweep").parentNode, {childList: true});
