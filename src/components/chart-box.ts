@@ -1,7 +1,6 @@
 // The box that a chart is drawn in. Drawing a page's every chart takes many frames, so those in the window come first.
 
 import {html} from "npm:htl";
-import {messageOf} from "../core/errors.js";
 import {drawLater, drawNow, isWaiting} from "./drawing-queue.js";
 
 type Draw = (width: number) => Element;
@@ -34,13 +33,7 @@ export function chartBox(id: string, draw: Draw): HTMLElement {
     box.replaceChildren(draw(place.width));
   };
   const fillLater = (): void => {
-    if (isGone()) return;
-    try {
-      fill();
-    } catch (error) {
-      box.replaceChildren(html`<p class="observablehq--error">${messageOf(error)}</p>`);
-      reportError(error);
-    }
+    if (!isGone()) fill();
   };
 
   if (place.inView) fill();

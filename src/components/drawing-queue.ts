@@ -1,5 +1,8 @@
 // What lies outside the window is drawn a moment later, one piece at a time, so that it takes no frame from a drag.
 
+import {html} from "npm:htl";
+import {messageOf} from "../core/errors.js";
+
 const PAUSE_MS = 100;
 
 const waiting = new Map<HTMLElement, () => void>();
@@ -7,14 +10,19 @@ let timer: ReturnType<typeof setTimeout> | undefined;
 
 export const isWaiting = (box: HTMLElement): boolean => waiting.has(box);
 
-/** Draws the box at once, if it is waiting. */
+/** Draws the box at once, if it is waiting. No cell is there to show a failure, so the box does. */
 export function drawNow(box: HTMLElement): void {
   const draw = waiting.get(box);
   if (!draw) return;
   waiting.delete(box);
   box.removeAttribute("aria-busy");
   box.removeAttribute("style");
-  draw();
+  try {
+    draw();
+  } catch (error) {
+    box.replaceChildren(html`<p class="observablehq--error">${messageOf(error)}</p>`);
+    reportError(error);
+  }
 }
 
 function drawOneByOne(delay: number): void {
