@@ -34,7 +34,7 @@ function simulate(seed, {unchanged = 200, slowed = 0, drift = 1, noise = 0.02}) 
 test.each([{}, {slowed: 1}, {slowed: 10}, {slowed: 10, drift: 1.015}, {noise: 0.1}, {slowed: 30, unchanged: 0}])(
   "with %j, at most two false alarms are raised and every slowdown of 5 percent is found",
   (conditions) => {
-    for (const seed of range(1, 9)) {
+    for (const seed of range(1, 21)) {
       const {found, falseAlarms} = simulate(seed, conditions);
       expect(falseAlarms).toBeLessThanOrEqual(2);
       expect(found).toBe(conditions.slowed ?? 0);
