@@ -1,4 +1,5 @@
-import {ATTENTION_SOURCES, goldenCases} from "../core/attention/gate.js";
+import {TENSOR_CORE_SOURCES} from "../core/attention/decode.js";
+import {goldenCases} from "../core/attention/gate.js";
 import {NEIGHBOURS} from "../core/attention/neighbours.js";
 import {cellsOf, cellValue} from "../core/cells.js";
 import {atLeast, atMost, type Claim, fromRounds, single} from "../core/claims.js";
@@ -98,12 +99,7 @@ export default {
   title: "Attention against Triton",
   order: 6,
   experiment: {
-    sources: [
-      ...ATTENTION_SOURCES,
-      ...["block_h.cu", "combine.cu", "schedule.cpp", "fastest.cu"].map((file) => `attention/tensor_core/${file}`),
-      "peers/triton.cu",
-      "peers/triton_kernels.cpp"
-    ],
+    sources: [...TENSOR_CORE_SOURCES, "peers/triton.cu", "peers/triton_kernels.cpp"],
     generated: {variant: PEER, script: "peers/triton_attention.py"},
     excerpts: ["stacked-rows", "triton-loop"],
     gate: goldenCases(checked),

@@ -19,6 +19,7 @@ import {describeShape, type GemmShape, shapeName} from "../../core/gemm/shapes.j
 import type {Run} from "../../core/run.js";
 import {type Estimate, medianInterval} from "../../core/statistics.js";
 import {INK, MUTED, variantColour} from "../colours.js";
+import {estimateColumns, ratioColumn} from "../columns.js";
 import {type Evidence, measuredSource, modelledSource} from "../evidence.js";
 import {figure, tableFigure} from "../figure.js";
 import {lineChart} from "../line-chart.js";
@@ -30,7 +31,6 @@ export const POLICY_NAMES: Record<Policy, string> = {heuristic: "heuristic", ski
 const MAP_CELLS = {variant: "split-k", where: {fp8: 1, block_n: BLOCK.n}};
 /** A pick within this ratio of the fastest is drawn as a good one. */
 const NEAR = 1.05;
-const ratio = (label: string) => ({label, format: formatRatio});
 
 /** `estimate` is the pick's time over the fastest split's. */
 export type Loss = GemmShape & Estimate & {pick: number; fastest: number; held_out: boolean};
@@ -89,7 +89,8 @@ export function mapFigure(evidence: Evidence, policy: Policy, selected: GemmShap
     rows,
     columns: {
       ...{m: "M", n: "N", k: "K", pick: "pick", fastest: "fastest"},
-      ...{estimate: ratio("time over fastest"), low: ratio("low"), high: ratio("high"), held_out: "held out"}
+      ...estimateColumns("time over fastest", formatRatio),
+      held_out: "held out"
     },
     legend: [
       {label: "within 5% of the fastest", colour: "var(--supported)"},
@@ -123,7 +124,13 @@ export function policyTable(evidence: Evidence): HTMLElement {
     caption: `Time of each pick over the fastest split's. The map's ${MAP_SHAPES.length} shapes are coloured like a chessboard: the model is fitted on one colour, and all policies are judged here on the other.`,
     sources: [measuredSource(evidence)],
     rows,
-    columns: {policy: "policy", near: "within 5%", mean: ratio("geometric mean"), worst: ratio("worst"), at: "at"},
+    columns: {
+      policy: "policy",
+      near: "within 5%",
+      mean: ratioColumn("geometric mean"),
+      worst: ratioColumn("worst"),
+      at: "at"
+    },
     empty: "This evidence times none of the held-out shapes."
   });
 }

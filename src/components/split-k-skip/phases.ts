@@ -6,6 +6,7 @@ import {phasesOf} from "../../core/gemm/phases.js";
 import {describeShape, REPORTED_SHAPE} from "../../core/gemm/shapes.js";
 import {describeSource} from "../../core/site/digest.js";
 import {INK, MUTED, variantColour} from "../colours.js";
+import {timeColumn} from "../columns.js";
 import {type Evidence, measuredSource, reportedSource, type Source} from "../evidence.js";
 import {figure} from "../figure.js";
 import {GRID, HALO, plot} from "../plot.js";
@@ -93,7 +94,6 @@ function panel(spans: Span[], width: number): Element {
 export function phasesFigure(evidence: Evidence): HTMLElement {
   const rows = spansOf(evidence);
   const stamped = rows.some(({part}) => part !== WHOLE);
-  const duration = (label: string) => ({label, format: formatDuration});
   return figure({
     id: "phases",
     title: `One call at ${describeShape(REPORTED_SHAPE)}, split and unsplit`,
@@ -109,7 +109,7 @@ export function phasesFigure(evidence: Evidence): HTMLElement {
     rows,
     columns: {
       ...{kind: "evidence", gpu: "GPU", design: "design", part: "part"},
-      ...{duration_ns: duration("time"), low: duration("low"), high: duration("high")}
+      ...{duration_ns: timeColumn("time"), low: timeColumn("low"), high: timeColumn("high")}
     },
     legend: stamped
       ? [

@@ -4,6 +4,7 @@ import {desc} from "npm:arquero";
 import {least} from "npm:d3";
 import {cellsOf} from "../../core/cells.js";
 import {formatBytes, formatNumber, formatRatio} from "../../core/format.js";
+import {oncePerRun} from "../../core/memo.js";
 import {METRICS, type Metric} from "../../core/metrics.js";
 import type {Run} from "../../core/run.js";
 import {barChart} from "../bar-chart.js";
@@ -34,19 +35,12 @@ export function profiledSetting(run: Run | undefined, {context, nsplit}: Setting
   };
 }
 
-const mainCounters = new WeakMap<Run, Counter[]>();
-
 /** The values of the kernels that were timed, which leaves out the combine. Joined once, since every control reads them. */
-function countersOf(run: Run): Counter[] {
-  let rows = mainCounters.get(run);
-  if (!rows) {
-    const timed = cellTable(run, "duration").select("name", "variant").dedupe();
-    const all = cellTable(run, Object.keys(METRICS) as Metric[]);
-    rows = rowsOf<Counter>(all.semijoin(timed, [["name", "variant"]]));
-    mainCounters.set(run, rows);
-  }
-  return rows;
-}
+const countersOf = oncePerRun((run): Counter[] => {
+  const timed = cellTable(run, "duration").select("name", "variant").dedupe();
+  const all = cellTable(run, Object.keys(METRICS) as Metric[]);
+  return rowsOf<Counter>(all.semijoin(timed, [["name", "variant"]]));
+});
 
 /** In the order of `metrics`. A variant with no NSPLIT stands beside every one. */
 export function counters(run: Run | undefined, metrics: Metric[], {context, nsplit}: Setting): Counter[] {

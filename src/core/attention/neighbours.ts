@@ -9,7 +9,7 @@ export interface Neighbour {
   of: SuiteShape;
 }
 
-/** About as much work, in sizes that are no multiple of a tile. A ragged batch's lengths lie round its context. */
+/** About as much work, in a context that ends within a tile, or in a ragged batch whose lengths lie round it. */
 function neighboursOf(of: SuiteShape): Neighbour[] {
   const {batch, heads, q, context} = of.params as Record<"batch" | "heads" | "q" | "context", number>;
   const near = (changes: Params, label: string): Neighbour => ({label, params: {...of.params, ...changes}, of});
