@@ -47,11 +47,15 @@ export function loadChances(layer: Layer): number[] {
   const oneToken = range(topK + 1).map(
     (hits) => (choose(own, hits) * choose(experts - own, topK - hits)) / choose(experts, topK)
   );
-  return range(tokens).reduce(
-    (chances) =>
-      range(chances.length + topK).map((load) => sum(oneToken, (chance, hits) => chance * (chances[load - hits] ?? 0))),
-    [1]
-  );
+  let chances = new Float64Array([1]);
+  for (let token = 0; token < tokens; ++token) {
+    const next = new Float64Array(chances.length + topK);
+    for (const [hits, chance] of oneToken.entries())
+      for (let load = 0; load < chances.length; ++load)
+        (next[load + hits] as number) += chance * (chances[load] as number);
+    chances = next;
+  }
+  return Array.from(chances);
 }
 
 /** The chance that a given GPU gets no activation in a step. */

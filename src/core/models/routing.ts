@@ -1,7 +1,6 @@
 // A seeded simulation of one layer's router, and the load that it puts on each GPU.
 
-import {bisectRight, cumsum, deviation, mean, range} from "d3-array";
-import {randomLcg} from "d3-random";
+import {cumsum, deviation, mean} from "d3-array";
 import {InputError} from "../errors.js";
 import type {Estimate} from "../statistics.js";
 import {checkLayer, type Layer, meanLoad} from "./routing-odds.js";
@@ -20,72 +19,82 @@ export interface Routing extends Layer {
 const MOST_SKEW = 3;
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 
+/** The generator of D3's `randomLcg`. Calling that for each activation costs a quarter of the simulation's time. */
+const LCG = {multiplier: 1664525, increment: 1013904223, modulus: 2 ** 32};
 const SLICES = 2048;
 
-/**
- * Gives a function that finds the first rank whose weight ends past a point. It runs for every activation, where a
- * binary search is too slow, so it starts from the rank that is noted for the point's slice of the whole weight.
- */
-function rankFinder(ends: Float64Array): (point: number) => number {
-  const scale = SLICES / (ends.at(-1) as number);
-  const starts = Int32Array.from(range(SLICES + 1), (slice) => bisectRight(ends, (slice - 0.5) / scale));
-  return (point) => {
-    let rank = starts[Math.min(SLICES, Math.floor(point * scale))] as number;
-    while (rank < ends.length && (ends[rank] as number) <= point) ++rank;
-    return rank;
-  };
+/** Experts by their rank in popularity, with their weights laid end to end. */
+interface Router {
+  topK: number;
+  /** The generator's one word. */
+  state: Uint32Array;
+  weights: Float64Array;
+  ends: Float64Array;
+  /** By slice of the whole weight, a rank at or before it. A binary search for every activation is too slow. */
+  firstRanks: Int32Array;
+  /** Experts are numbered GPU by GPU. */
+  expertByRank: Int32Array;
 }
 
-/**
- * Gives a function that draws one token's distinct experts, each by its weight among those left. They come as ranks of
- * popularity, ascending, in an array that the next draw overwrites.
- */
-function rankDrawer({experts, topK, skew, seed}: Routing): () => Int32Array {
-  const random = randomLcg(Math.abs(seed * GOLDEN_RATIO) % 1); // neighbouring seeds would begin with the same draws
-  const weights = Float64Array.from(range(experts), (rank) => (rank + 1) ** -skew);
-  const ends = cumsum(weights);
-  const rankAt = rankFinder(ends);
-  const taken = new Int32Array(topK);
-  return () => {
-    let left = ends[experts - 1] as number;
-    for (let count = 0; count < topK; ) {
-      // A point in the weight that is left, moved past each taken expert that starts before it.
-      let point = random() * left;
-      let place = 0;
-      for (; place < count; ++place) {
-        const weight = weights[taken[place] as number] as number;
-        if (point + weight < (ends[taken[place] as number] as number)) break;
-        point += weight;
-      }
-      const rank = rankAt(point);
-      const before = place > 0 ? (taken[place - 1] as number) : -1;
-      const after = place < count ? (taken[place] as number) : experts;
-      if (rank <= before || rank >= after) continue; // rounding put the point on a taken expert
-      for (let i = count++; i > place; --i) taken[i] = taken[i - 1] as number;
-      taken[place] = rank;
-      left -= weights[rank] as number;
-    }
-    return taken;
-  };
-}
-
-/** Yields each step's activations as their experts, token by token. Experts are numbered GPU by GPU. */
-export function* routeSteps(routing: Routing, steps: number): Generator<number[]> {
+function routerOf(routing: Routing): Router {
   checkLayer(routing);
-  const {experts, topK, tokens, gpus, skew, placement, seed} = routing;
+  const {experts, topK, gpus, skew, placement, seed} = routing;
   if (!(skew >= 0 && skew <= MOST_SKEW))
     throw new InputError(`Routing: the skew must lie between 0 and ${MOST_SKEW}, and ${skew} does not.`);
   if (!Number.isInteger(seed)) throw new InputError(`Routing: the seed must be a whole number, and ${seed} is not.`);
-  const draw = rankDrawer(routing);
-  const expertByRank = Int32Array.from(range(experts), (rank) =>
-    placement === "together" ? rank : (rank % gpus) * (experts / gpus) + Math.floor(rank / gpus)
-  );
-  for (let step = 0; step < steps; ++step) {
-    const activations: number[] = [];
-    for (let token = 0; token < tokens; ++token) {
-      const ranks = draw();
-      for (let i = 0; i < topK; ++i) activations.push(expertByRank[ranks[i] as number] as number);
+  const weights = new Float64Array(experts).map((_, rank) => (rank + 1) ** -skew);
+  const ends = cumsum(weights);
+  const firstRanks = new Int32Array(SLICES + 1);
+  for (let [slice, rank] = [0, 0]; slice <= SLICES; ++slice) {
+    while ((ends[rank] as number) <= ((slice - 0.5) / SLICES) * (ends[experts - 1] as number)) ++rank;
+    firstRanks[slice] = rank;
+  }
+  return {
+    ...{topK, weights, ends, firstRanks},
+    state: Uint32Array.of((Math.abs(seed * GOLDEN_RATIO) % 1) * LCG.modulus), // neighbouring seeds would begin with the same draws
+    expertByRank: new Int32Array(experts).map((_, rank) =>
+      placement === "together" ? rank : (rank % gpus) * (experts / gpus) + Math.floor(rank / gpus)
+    )
+  };
+}
+
+/** Fills `ranks` token by token. A token's ranks ascend, and each is drawn by its weight among those left. */
+function drawRanks({topK, state, weights, ends, firstRanks}: Router, ranks: Int32Array): void {
+  const experts = ends.length;
+  const whole = ends[experts - 1] as number;
+  const scale = SLICES / whole;
+  for (let first = 0; first < ranks.length; first += topK) {
+    let taken = 0;
+    for (let next = first; next < first + topK; ) {
+      state[0] = Math.imul(LCG.multiplier, state[0] as number) + LCG.increment;
+      // A point in the weight that is left, put past every taken expert and moved back over those that lie after it.
+      let point = (state[0] / LCG.modulus) * (whole - taken) + taken;
+      let place = next;
+      for (; place > first; --place) {
+        const other = ranks[place - 1] as number;
+        if (point >= (ends[other] as number)) break;
+        point -= weights[other] as number;
+        ranks[place] = other;
+      }
+      let rank = firstRanks[Math.min(SLICES, (point * scale) | 0)] as number;
+      while (rank < experts && (ends[rank] as number) <= point) ++rank;
+      if (rank < (place < next ? (ranks[place + 1] as number) : experts)) {
+        ranks[place] = rank;
+        taken += weights[rank] as number;
+        ++next;
+      } else ranks.copyWithin(place, place + 1, next + 1); // rounding put the point on a taken expert
     }
+  }
+}
+
+/** Yields each step's activations as their experts, token by token. */
+export function* routeSteps(routing: Routing, steps: number): Generator<number[]> {
+  const router = routerOf(routing);
+  const ranks = new Int32Array(routing.tokens * routing.topK);
+  for (let step = 0; step < steps; ++step) {
+    drawRanks(router, ranks);
+    const activations: number[] = [];
+    for (const rank of ranks) activations.push(router.expertByRank[rank] as number);
     yield activations;
   }
 }
@@ -120,17 +129,22 @@ export function shareInterval(count: number, trials: number): Estimate {
 export function simulate(routing: Routing, steps: number): Simulation {
   if (!Number.isInteger(steps) || steps < 2)
     throw new InputError(`Routing: an interval needs at least 2 whole steps, not ${steps}.`);
-  const {experts, gpus} = routing;
+  const router = routerOf(routing);
+  const {experts, topK, tokens, gpus} = routing;
+  const gpuByRank = router.expertByRank.map((expert) => Math.floor((expert * gpus) / experts));
+  const ranks = new Int32Array(tokens * topK);
   const loads: number[][] = [];
   const used: number[] = [];
   const lastUsed = new Int32Array(experts).fill(-1);
-  for (const activations of routeSteps(routing, steps)) {
+  for (let step = 0; step < steps; ++step) {
+    drawRanks(router, ranks);
     const load = new Array<number>(gpus).fill(0);
     let active = 0;
-    for (const expert of activations) {
-      (load[Math.floor((expert * gpus) / experts)] as number)++;
-      if (lastUsed[expert] !== loads.length) ++active;
-      lastUsed[expert] = loads.length;
+    for (let i = 0; i < ranks.length; ++i) {
+      const rank = ranks[i] as number;
+      (load[gpuByRank[rank] as number] as number)++;
+      active += Number(lastUsed[rank] !== step);
+      lastUsed[rank] = step;
     }
     loads.push(load);
     used.push(active);

@@ -71,6 +71,14 @@ describe("the closed form", () => {
 });
 
 describe("the simulation", () => {
+  test("gives a seed the same steps in every release, since links name seeds", () => {
+    const routing = {experts: 16, topK: 3, tokens: 2, gpus: 4, skew: 1, placement: "spread", seed: 7};
+    expect([...routeSteps(routing, 2)]).toEqual([
+      [4, 10, 11, 0, 8, 9],
+      [4, 1, 10, 0, 2, 3]
+    ]);
+  });
+
   const STEPS = 20_000;
 
   test.each([KIMI, {experts: 16, topK: 8, tokens: 2, gpus: 4}, {experts: 64, topK: 2, tokens: 9, gpus: 8}])(
