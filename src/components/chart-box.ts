@@ -1,11 +1,14 @@
 // The box that a chart is drawn in. Drawing a page's every chart takes many frames, so those in the window come first.
 
 import {html} from "npm:htl";
+import {chartHolder} from "./chart-holder.js";
 import {drawLater, drawNow, isWaiting} from "./drawing-queue.js";
 
 type Draw = (width: number) => Element;
 
-/** What a figure's last box was like. A control makes the figure anew, and its box must not shake the page. */
+export type ChartBox = HTMLElement & {redraw(): void};
+
+/** What a figure's last box was like. Where a figure is made anew, its box must not shake the page. */
 interface Place {
   box: HTMLElement;
   width: number;
@@ -19,8 +22,9 @@ const places = new Map<string, Place>();
 let anyDrawn = false;
 
 /** Holds a chart as wide as itself. It is `aria-busy` until the chart is drawn. `id` names it on the page. */
-export function chartBox(id: string, draw: Draw): HTMLElement {
+export function chartBox(id: string, draw: Draw): ChartBox {
   const box = html`<div class="chart"></div>`;
+  const show = chartHolder(box);
   const place = {
     ...(places.get(id) ?? {width: 0, height: FIRST_HEIGHT, inView: false}),
     box
@@ -30,7 +34,7 @@ export function chartBox(id: string, draw: Draw): HTMLElement {
   const fill = (): void => {
     place.width ||= box.clientWidth || document.querySelector("main")?.clientWidth || 640;
     anyDrawn = true;
-    box.replaceChildren(draw(place.width));
+    show(draw(place.width));
   };
   const fillLater = (): void => {
     if (!isGone()) fill();
@@ -62,5 +66,10 @@ export function chartBox(id: string, draw: Draw): HTMLElement {
   });
   view.observe(box);
   size.observe(box);
-  return box;
+
+  function redraw(): void {
+    if (place.inView && !isWaiting(box)) fill();
+    else drawLater(box, fillLater);
+  }
+  return Object.assign(box, {redraw});
 }

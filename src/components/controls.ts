@@ -3,6 +3,7 @@
 import {html} from "npm:htl";
 import {formatNumber} from "../core/format.js";
 import {onAddress, readAddress, writeAddress} from "./address.js";
+import {steadySentences} from "./steady-sentences.js";
 
 export type Control<T> = HTMLElement & {value: T};
 
@@ -24,6 +25,7 @@ function bind<T>(key: string, element: HTMLElement, {parse, show, entered}: Bind
   };
   const text = (): string | null => String(control.value) || null;
   show(control.value);
+  steadySentences();
   writeAddress({[key]: text()}, {replace: true}); // so that a link outlives a change of default
 
   // A drag or a typed word redraws as it goes, and is one step for Back.

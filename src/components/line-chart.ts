@@ -2,7 +2,7 @@ import * as Plot from "npm:@observablehq/plot";
 import {extent, greatest, groups, scaleLinear, scaleLog} from "npm:d3";
 import {formatNumber} from "../core/format.js";
 import {MUTED, PAPER, variantColour} from "./colours.js";
-import {GRID, HALO, NARROW, plot, textWidth} from "./plot.js";
+import {GRID, HALO, NARROW, plot, textWidth, tip} from "./plot.js";
 
 export interface Point {
   /** The line that it lies on, and that line's label. */
@@ -118,7 +118,7 @@ export function lineChart(
       Plot.text(x.rules ?? [], {x: "value", text: "label", frameAnchor: "top", fill: MUTED, ...HALO}),
       Plot.text(y.rules ?? [], {y: "value", text: "label", frameAnchor: "left", dx: 4, dy: -8, fill: MUTED, ...HALO}),
       Plot.text(labels, {y: "y", text: "series", fill: "colour", frameAnchor: "right", textAnchor: "start", dx: 4}),
-      Plot.tip(points, Plot.pointer({x: "x", y: "estimate", title}))
+      tip(points, Plot.pointer({x: "x", y: "estimate"}), title)
     ]
   });
 }

@@ -21,3 +21,8 @@ export const GRID = {stroke: "var(--rule)", strokeOpacity: 1};
 
 /** Keeps a label legible where it crosses a line. */
 export const HALO = {stroke: "var(--paper)", strokeWidth: 4};
+
+/** A tooltip for the row that `pointer` picks. Its text is written only when it is shown. */
+export function tip<Row>(rows: Row[], pointer: Plot.TipOptions, title: (row: Row) => string): Plot.Markish {
+  return Plot.tip(rows, {...pointer, title: Plot.identity, format: {title}});
+}

@@ -26,10 +26,10 @@ const MOVE = `(control, step) => new Promise((done) => {
     quiet = setTimeout(finish, 250);
   };
   const observer = new MutationObserver((records) => {
-    changed.push(...records.map(({target}) => target));
+    for (const {target} of records) changed.push(target instanceof Element ? target : (target.parentElement ?? control));
     port2.postMessage(0);
   });
-  observer.observe(document.querySelector("main"), {childList: true, subtree: true});
+  observer.observe(document.querySelector("main"), {childList: true, attributes: true, characterData: true, subtree: true});
   setTimeout(() => {
     const radios = [...control.querySelectorAll("[type=radio]")];
     const field = radios[(radios.findIndex(({checked}) => checked) + 1) % radios.length] ?? control.querySelector("input, select");

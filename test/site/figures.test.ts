@@ -96,29 +96,6 @@ test("a claim's history is fetched on demand, by GPU, with its flips marked", as
   );
 });
 
-test("a control redraws a chart in view at once, and one out of view in the same room, before any print", async () => {
-  const page = await site.open(`${PAGE}?run=gain-1`);
-  await page.locator("#ladder").scrollIntoViewIfNeeded();
-  await settled(page);
-  const height = await page.locator("#sweep").evaluate((figure) => figure.clientHeight);
-  const seen = await page.evaluate(async () => {
-    const stateOf = (id) => {
-      const figure = document.getElementById(id);
-      return {drawn: figure.querySelector(".chart svg") !== null, height: figure.clientHeight};
-    };
-    await new Promise((changed) => {
-      new MutationObserver(changed).observe(document.querySelector("#sweep").parentNode, {childList: true});
-      document.querySelector('input[name=context][value="4096"]').click();
-    });
-    const waiting = stateOf("sweep");
-    await new Promise(requestAnimationFrame);
-    const inView = stateOf("ladder");
-    dispatchEvent(new Event("beforeprint"));
-    return {inView, waiting, printed: stateOf("sweep")};
-  });
-  expect(seen).toMatchObject({inView: {drawn: true}, waiting: {drawn: false, height}, printed: {drawn: true, height}});
-});
-
 test("in print, a finding is dark on white and keeps its charts, but not its menu or tools", async () => {
   const page = await site.open(PAGE, {colorScheme: "dark"});
   await page.emulateMedia({media: "print"});

@@ -30,7 +30,7 @@ const traffic = new WeakMap<Page, Record<"fetches" | "pending", Set<Request>>>()
 const STAYS_STILL = `new Promise((done) => {
   let still = !document.querySelector("observablehq-loading, .chart[aria-busy], .figure[aria-busy]");
   const observer = new MutationObserver(() => (still = false));
-  observer.observe(document.body, {childList: true, subtree: true});
+  observer.observe(document.body, {childList: true, attributes: true, characterData: true, subtree: true});
   const finish = () => requestIdleCallback(() => (observer.disconnect(), done(still)), {timeout: 1000});
   const frames = (left) => requestAnimationFrame(left > 0 ? () => frames(left - 1) : finish);
   frames(10);

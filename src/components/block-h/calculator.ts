@@ -19,7 +19,7 @@ import {HEADING_HEIGHT, panelHeading, panels} from "../decode/panels.js";
 import {blankDrawing} from "../drawing.js";
 import {modelledSource} from "../evidence.js";
 import {figure} from "../figure.js";
-import {GRID, HALO, plot} from "../plot.js";
+import {GRID, HALO, plot, tip} from "../plot.js";
 
 interface Budget {
   limit: Limit;
@@ -168,7 +168,7 @@ function stairChart(stairs: Stair[], here: {value: number; ctas: number}, width:
       Plot.dot(next ? [next] : [], {x: "up_to", y: "ctas_per_sm", r: 4.5, fill: PAPER, stroke: ACCENT}),
       Plot.dot([here], {x: "value", y: "ctas", r: 5, fill: ACCENT}),
       Plot.text([here], {x: "value", y: "ctas", text: () => "here", dy: 14, fill: ACCENT, ...HALO}),
-      Plot.tip(treads, Plot.pointerX({x: ({from, up_to}) => (from + up_to) / 2, y: "ctas_per_sm", title}))
+      tip(treads, Plot.pointerX({x: ({from, up_to}) => (from + up_to) / 2, y: "ctas_per_sm"}), title)
     ]
   });
 }

@@ -7,7 +7,7 @@ import {formatCount} from "../../core/format.js";
 import {type Routing, routeSteps, type Simulation} from "../../core/models/routing.js";
 import {INK, MUTED, verdictColour} from "../colours.js";
 import {figure} from "../figure.js";
-import {NARROW, plot} from "../plot.js";
+import {NARROW, plot, tip} from "../plot.js";
 import {PART_COLOURS} from "./parts.js";
 import {routingSource} from "./routing.js";
 
@@ -41,19 +41,19 @@ function mapChart(rows: GpuRow[], counts: Uint32Array, width: number): Element {
     range(own).map((i) => {
       const expert = gpu_index * own + i;
       const [x1, y1] = [x + (i % columns) * cell.width, y + HEADING + Math.floor(i / columns) * cell.height];
-      const tokens = counts[expert] as number;
-      const title = `expert ${expert}, on GPU ${gpu_index}\n${formatCount(tokens, "token")}`;
-      return {x1, y1, x2: x1 + cell.width, y2: y1 + cell.height, tokens, title};
+      return {expert, gpu_index, x1, y1, tokens: counts[expert] as number};
     })
   );
+  type Cell = (typeof cells)[number];
   // There are hundreds of cells, so those of one shade are one path.
-  const outline = ({x1, y1}: (typeof cells)[number]): string =>
-    `M${x1},${y1}h${cell.width - 1}v${cell.height - 1}H${x1}z`;
+  const outline = ({x1, y1}: Cell): string => `M${x1},${y1}h${cell.width - 1}v${cell.height - 1}H${x1}z`;
   const shades = groups(cells, ({tokens}) => tokens).map(([tokens, own]) => {
     const [fill, opacity] = tokens ? [COLOUR, 0.35 + (0.65 * tokens) / most] : ["var(--rule)", 0.7];
     return svg`<path d=${own.map(outline).join("")} fill=${fill} fill-opacity=${opacity} />`;
   });
-  const box = {x1: "x1", x2: "x2", y1: "y1", y2: "y2"};
+  const centre = {x: ({x1}: Cell) => x1 + cell.width / 2, y: ({y1}: Cell) => y1 + cell.height / 2};
+  const title = ({expert, gpu_index, tokens}: Cell): string =>
+    `expert ${expert}, on GPU ${gpu_index}\n${formatCount(tokens, "token")}`;
   type Block = (typeof blocks)[number];
   const bar = {x1: "x", y1: ({y}: Block) => y + HEADING + grid + 5, y2: ({y}: Block) => y + HEADING + grid + 12};
   const text = {x: "x", textAnchor: "start", lineAnchor: "top"} as const;
@@ -72,7 +72,7 @@ function mapChart(rows: GpuRow[], counts: Uint32Array, width: number): Element {
         text: ({activations}) => (activations ? `load ${activations}` : "idle"),
         fill: ({activations}) => (activations ? INK : verdictColour("refuted"))
       }),
-      Plot.tip(cells, Plot.pointer({...box, title: "title"}))
+      tip(cells, Plot.pointer(centre), title)
     ]
   });
 }

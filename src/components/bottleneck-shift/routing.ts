@@ -1,7 +1,7 @@
 // The routing simulation over all its steps, against the closed form and against the skew.
 
 import * as Plot from "npm:@observablehq/plot";
-import {max, range, rollup} from "npm:d3";
+import {max, range} from "npm:d3";
 import {html} from "npm:htl";
 import {simulationOf} from "../../core/bottleneck-shift/readings.js";
 import {formatCount, formatNumber, formatRatio, formatReading} from "../../core/format.js";
@@ -10,8 +10,9 @@ import {anyIdleChance, type Layer, loadChances, meanExpertsUsed, meanLoad} from 
 import {INK} from "../colours.js";
 import {modelledSource, type Source} from "../evidence.js";
 import {figure} from "../figure.js";
+import {joinedBars} from "../joined-marks.js";
 import {lineChart} from "../line-chart.js";
-import {GRID, plot} from "../plot.js";
+import {GRID, plot, tip} from "../plot.js";
 import {formatShare, PART_COLOURS} from "./parts.js";
 
 export const SKEWS: [number, number] = [0, 2];
@@ -35,34 +36,32 @@ export function routingSentence({routing, loads, busiest, anyIdle, expertsUsed}:
 const VISIBLE_CHANCE = 1e-4;
 
 export function spreadFigure({routing, loads}: Simulation): HTMLElement {
-  const all = loads.flat();
-  const seen = rollup(
-    all,
-    ({length}) => length / all.length,
-    (load) => load
-  );
   const chances = loadChances(routing);
-  const last = max(chances, (chance, load) => (chance > VISIBLE_CHANCE || seen.has(load) ? load : 0)) ?? 0;
-  const rows = range(last + 1).map((load) => ({load, simulated: seen.get(load) ?? 0, closed_form: chances[load] ?? 0}));
+  const seen = new Uint32Array(chances.length);
+  for (const step of loads) for (const load of step) (seen[load] as number)++;
+  const last = max(chances, (chance, load) => (chance > VISIBLE_CHANCE || seen[load] ? load : 0)) ?? 0;
+  const rows = range(last + 1).map((load) => ({
+    load,
+    simulated: (seen[load] ?? 0) / (loads.length * routing.gpus),
+    closed_form: chances[load] ?? 0
+  }));
   const title = ({load, simulated, closed_form}: (typeof rows)[number]): string =>
     `load ${load}\nsimulated ${formatShare(simulated)}\nclosed form ${formatChance(closed_form)}`;
   const colour = PART_COLOURS.experts;
+  const bars = rows.map(({load, simulated}) => ({x: load, y: 100 * simulated}));
   const chart = (width: number): Element =>
     plot({
       ...{width, height: 250, marginTop: 28, marginBottom: 42},
       x: {
         ...{label: "a GPU's load in one step (activations)", labelAnchor: "center", labelArrow: false},
-        ...{ticks: Math.min(last, width / 80), tickFormat: "d"}
+        ...{domain: [-0.5, last + 0.5], ticks: Math.min(last, width / 80), tickFormat: "d"}
       },
-      y: {label: "share of cases (%)", labelArrow: false, percent: true, ticks: 4, tickSize: 0},
+      y: {label: "share of cases (%)", labelArrow: false, percent: true, zero: true, ticks: 4, tickSize: 0},
       marks: [
         Plot.gridY({...GRID, ticks: 4}),
-        Plot.rectY(rows, {
-          ...{x1: ({load}) => load - 0.4, x2: ({load}) => load + 0.4, y2: "simulated", y1: 0},
-          ...{filter: "simulated", fill: colour, fillOpacity: 0.14, stroke: colour}
-        }),
+        joinedBars(bars, colour),
         Plot.line(rows, {x: "load", y: "closed_form", stroke: INK, strokeDasharray: "5 4", strokeWidth: 1.25}),
-        Plot.tip(rows, Plot.pointerX({x: "load", y: "simulated", title}))
+        tip(rows, Plot.pointerX({x: "load", y: "simulated"}), title)
       ]
     });
   return figure({

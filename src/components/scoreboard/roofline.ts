@@ -10,7 +10,7 @@ import type {Suite} from "../../core/suites.js";
 import {INK, MUTED, PAPER, variantColour} from "../colours.js";
 import {measuredSource} from "../evidence.js";
 import {figure} from "../figure.js";
-import {GRID, HALO, NARROW, plot} from "../plot.js";
+import {GRID, HALO, NARROW, plot, tip} from "../plot.js";
 import {cellSql} from "../rows.js";
 import {peerLabel} from "./times.js";
 
@@ -113,7 +113,7 @@ function rooflineChart(places: Place[], suite: Suite, roof: Roof, width: number)
         const side = crowded ? ({textAnchor: "end", dx: -9} as const) : {dy: 15};
         return Plot.text([label], {...at, text: "text", fill: MUTED, ...HALO, ...side});
       }),
-      Plot.tip(places, Plot.pointer({...at, title}))
+      tip(places, Plot.pointer({...at}), title)
     ]
   });
 }

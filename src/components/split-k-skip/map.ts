@@ -23,7 +23,7 @@ import {estimateColumns, ratioColumn} from "../columns.js";
 import {type Evidence, measuredSource, modelledSource} from "../evidence.js";
 import {figure, tableFigure} from "../figure.js";
 import {lineChart} from "../line-chart.js";
-import {NARROW, plot} from "../plot.js";
+import {NARROW, plot, tip} from "../plot.js";
 import {cellSql} from "../rows.js";
 import {TIME_COLUMNS, timeOf} from "./cells.js";
 
@@ -73,7 +73,7 @@ function mapChart(rows: Loss[], selected: GemmShape, width: number): Element {
         ...{[stacked ? "fy" : "fx"]: "k", text: ({k}) => `K = ${k}`},
         ...{frameAnchor: "top", lineAnchor: "bottom", dy: -4, fontWeight: 600}
       }),
-      Plot.tip(rows, Plot.pointer({...cell, title}))
+      tip(rows, Plot.pointer({...cell}), title)
     ]
   });
 }

@@ -14,7 +14,7 @@ import {HEADING_HEIGHT, panelHeading, panels} from "../decode/panels.js";
 import {COMBINE_LEGEND, formatTick} from "../decode/timelines.js";
 import {type Evidence, measuredSource} from "../evidence.js";
 import {figure} from "../figure.js";
-import {GRID, HALO, plot} from "../plot.js";
+import {GRID, HALO, plot, tip} from "../plot.js";
 import {cellSql} from "../rows.js";
 import {scheduleColour, scheduleName} from "./schedules.js";
 
@@ -99,7 +99,7 @@ function stackChart(own: Parts[], width: number): Element {
         ...HALO,
         text: ({combine_ns}) => `${combine_ns < 0 ? "" : "+"}${formatPart(combine_ns)}`
       }),
-      Plot.tip(rows, Plot.pointerY({y: "name", x: "main_ns", title}))
+      tip(rows, Plot.pointerY({y: "name", x: "main_ns"}), title)
     ]
   });
 }

@@ -25,7 +25,8 @@ import {HEADING_HEIGHT, panelHeading, panels} from "../decode/panels.js";
 import {residencyLabel} from "../decode/words.js";
 import {type Evidence, measuredSource, modelledSource} from "../evidence.js";
 import {figure} from "../figure.js";
-import {GRID, plot} from "../plot.js";
+import {joinedDots} from "../joined-marks.js";
+import {GRID, plot, tip} from "../plot.js";
 import {cellSql} from "../rows.js";
 import {familyName, scheduleColour, scheduleName} from "./schedules.js";
 
@@ -81,6 +82,10 @@ function toothChart(points: Point[], target: number, family: Family, width: numb
   const [measured, modelled, planner] = [of("measured", target), of("modelled", target), of("measured", PLANNER)];
   const [slowest = 0, fastest = 1] = extent(points, rate("estimate"));
   const [place, colour] = [{x: "batch", y: rate("estimate")}, scheduleColour(target)];
+  const dots = measured.map((point) => ({
+    ...{x: point.batch, y: rate("estimate")(point) ?? 0, from: rate("high")(point), to: rate("low")(point)},
+    hollow: modelled.length > 0 && isFitted({batch: point.batch, ...family})
+  }));
   const title = ({schedule, batch, bytes, estimate}: Point): string =>
     `${scheduleName(schedule)}, batch ${batch}\n${formatDuration(estimate)} for ${formatBytes(bytes)}`;
   return plot({
@@ -92,12 +97,8 @@ function toothChart(points: Point[], target: number, family: Family, width: numb
       Plot.line(planner, {...place, stroke: scheduleColour(PLANNER), strokeWidth: 2}),
       Plot.line(modelled, {...place, stroke: INK, strokeWidth: 1, strokeDasharray: "3 2"}),
       Plot.line(modelled.length > 0 ? [] : measured, {...place, stroke: colour}),
-      Plot.ruleX(measured, {x: "batch", y1: rate("high"), y2: rate("low"), stroke: colour}),
-      Plot.dot(measured, {
-        ...{...place, r: 2.8, stroke: colour},
-        fill: ({batch}) => (modelled.length > 0 && isFitted({batch, ...family}) ? PAPER : colour)
-      }),
-      Plot.tip([...measured, ...planner], Plot.pointer({...place, title}))
+      joinedDots(dots, colour),
+      tip([...measured, ...planner], Plot.pointer({...place}), title)
     ]
   });
 }
@@ -160,7 +161,7 @@ function errorChart(own: Prediction[], reach: number, width: number): Element {
       Plot.gridY({...GRID, ticks: 5}),
       Plot.ruleY([0], {stroke: MUTED}),
       Plot.dot(own, {x: "batch", y: "error", r: 2.6, stroke: colour, fill: ({fitted}) => (fitted ? PAPER : colour)}),
-      Plot.tip(own, Plot.pointer({x: "batch", y: "error", title}))
+      tip(own, Plot.pointer({x: "batch", y: "error"}), title)
     ]
   });
 }
