@@ -41,6 +41,18 @@ async function expectAnchors(page, claims) {
   expect(unanchored).toEqual([]);
 }
 
+async function expectWholeLabels(page) {
+  const cut = await page.locator(".chart svg text").evaluateAll((labels) =>
+    labels.flatMap((label) => {
+      const drawing = label.ownerSVGElement;
+      const [own, frame] = [label, drawing].map((node) => node.getBoundingClientRect());
+      const overhangs = own.width > 0 && (own.left < frame.left - 1 || own.right > frame.right + 1);
+      return overhangs && getComputedStyle(drawing).overflow !== "visible" ? label.textContent : [];
+    })
+  );
+  expect(cut).toEqual([]);
+}
+
 async function expectAccessible(page) {
   expect(await page.title()).toMatch(/Kernel Workbook$/);
   expect(await page.locator('meta[name="description"]').getAttribute("content")).toMatch(/\w+\W+\w+\W+\w+/);
@@ -76,8 +88,10 @@ describe.each(findings)("$slug", ({slug, claims}) => {
     expect(gzippedBytes(page.requested, site.url, site.dir)).toBeLessThan(700_000);
     await expectAnchors(page, claims);
     await expectAccessible(page);
+    await expectWholeLabels(page);
     await page.setViewportSize(PHONE);
     await settled(page);
+    await expectWholeLabels(page);
     expect(await overflowOf(page)).toBe(0);
   });
 

@@ -19,7 +19,7 @@ export interface Lanes {
   height?: number;
 }
 
-const MARGIN = {top: 40, right: 10, bottom: 38, left: 34};
+const MARGIN = {top: 40, right: 20, bottom: 38, left: 34};
 export const COMBINE_COLOUR = INK;
 /** The tail is labelled where the SMs below this share of the rows leave room for the word. */
 const IDLE_LABEL_ROW = 0.82;
