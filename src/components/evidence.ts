@@ -1,6 +1,6 @@
 // Everything that a finding's page shows, for the run that its address names.
 
-import type {EvidenceKind, Judgement} from "../core/claims.js";
+import {type EvidenceKind, type Judgement, judgeOnDemand} from "../core/claims.js";
 import type {Finding} from "../core/finding.js";
 import type {Reported} from "../core/reported.js";
 import type {Run} from "../core/run.js";
@@ -50,7 +50,7 @@ export async function* followEvidence(
   holdAnchorInView();
   for await (const id of followAddress(key)) {
     const {run, lost} = id && id !== defaultId ? await openListedRun(id, runs) : {run: defaultRun};
-    const digest = digestOf(finding, {reported, run, sourceHash});
+    const digest = digestOf(finding, {reported, run, sourceHash}, judgeOnDemand);
     const judgements = digest.claims.flatMap((claim) => claim.judgements);
     yield {...digest, run, reported, judgements, runs, newest, lost, key};
   }

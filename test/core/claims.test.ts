@@ -2,7 +2,16 @@ import {readFileSync} from "node:fs";
 import {describe, expect, test} from "vitest";
 import {loadFindings} from "../../loaders/findings.js";
 import {places} from "../../loaders/places.js";
-import {atLeast, between, fromRounds, judgeAll, judgeRun, judgeStanding, single} from "../../src/core/claims.js";
+import {
+  atLeast,
+  between,
+  fromRounds,
+  judgeAll,
+  judgeOnDemand,
+  judgeRun,
+  judgeStanding,
+  single
+} from "../../src/core/claims.js";
 import {parseReported} from "../../src/core/reported-csv.js";
 import vectorizedLoads from "../../src/findings/vectorized-loads.js";
 import {runOf} from "../support/runs.js";
@@ -24,6 +33,20 @@ test.each([
   ["a single reading", [single("", 1.31)], "supported"]
 ])("at least 1.3, with %s", (_, readings, verdict) => {
   expect(judge(atLeast(1.3), ...readings).verdict).toBe(verdict);
+});
+
+test("on demand, a claim is judged when first read, once, and to the same effect", () => {
+  const taken = [];
+  const claims = ["a", "b"].map((id) => ({
+    ...{id, bound: atLeast(1)},
+    measured: () => taken.push(id) && [interval(0.5, 0.7), interval(2, 3)]
+  }));
+  const run = runOf();
+  const second = judgeOnDemand(claims, [], run).find(({claim, kind}) => claim === "b" && kind === "measured");
+  expect(taken).toEqual([]);
+  expect(second).toMatchObject({verdict: "refuted", estimate: 0.6, low: 0.5, high: 0.7});
+  expect(taken).toEqual(["b"]);
+  expect(JSON.stringify(second)).toBe(JSON.stringify(judgeRun(claims[1], run)[0]));
 });
 
 test("the estimate is that of the reading which decides", () => {

@@ -44,7 +44,7 @@ test("the load map follows its controls, and a link shows the same step again", 
 
   await page.getByRole("radiogroup", {name: "GPUs"}).getByRole("radio", {name: "16"}).check();
   await slider(page, "Tokens a step").fill("1");
-  await says(page, "#balance").toMatch(/idle in 2,000 of the steps.*closed form gives 100%/);
+  await says(page, "#balance").toMatch(/idle in 1,000 of the steps.*closed form gives 100%/);
   const few = await loadsOn(page);
   expect([few.length, total(few)]).toEqual([16, 8]);
 });

@@ -17,6 +17,9 @@ import {formatShare, PART_COLOURS} from "./parts.js";
 
 export const SKEWS: [number, number] = [0, 2];
 
+/** Half the steps that a claim is judged on, so that a control answers within two frames. */
+export const liveSimulation = (routing: Routing): Simulation => simulationOf(routing, 0.5);
+
 export const routingSource = ({experts, topK, tokens, gpus}: Layer): Source =>
   modelledSource(`top ${topK} of ${experts} experts, ${formatCount(tokens, "token")}, ${gpus} GPUs`);
 

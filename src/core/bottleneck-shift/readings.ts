@@ -50,7 +50,7 @@ export const FEWEST_STEPS = 100;
 const MOST_STEPS = 2000;
 const ACTIVATIONS = 150_000;
 
-/** A larger step is simulated fewer times, so that a control answers at once. `effort` scales the work down further. */
+/** A larger step is simulated fewer times, to bound the work. `effort` scales it down further. */
 export function simulationOf(routing: Routing, effort = 1): Simulation {
   const steps = effort * Math.min(MOST_STEPS, ACTIVATIONS / (routing.tokens * routing.topK));
   return simulate(routing, Math.max(FEWEST_STEPS, 100 * Math.round(steps / 100)));

@@ -1,10 +1,10 @@
 // The map: every candidate split at each of a grid of shapes, and what each policy's pick loses against the fastest.
 
-import {cross, group, least, median} from "d3-array";
+import {cross, group, least} from "d3-array";
 import {cellsOf} from "../cells.js";
 import {oncePerRun} from "../memo.js";
 import type {Run} from "../run.js";
-import {type Estimate, pairedRatio, type Rounds} from "../statistics.js";
+import {type Estimate, medianOf, pairedRatio, type Rounds} from "../statistics.js";
 import {type Costs, fitCosts, modelSplits} from "./cost-model.js";
 import {BLOCK, candidateSplits, heuristicSplits, skipSplits} from "./policies.js";
 import {type GemmShape, shapeName} from "./shapes.js";
@@ -49,30 +49,37 @@ function pointsOf(run: Run): MapPoint[] {
   const byShape = group(cells, ({params}) => shapeName(params as GemmShape));
   return MAP_SHAPES.flatMap((shape) => {
     const timed = (byShape.get(shapeName(shape)) ?? [])
-      .map(({params, rounds}) => ({splits: params.splits as number, ns: median(rounds.values()) as number, rounds}))
+      .map(({params, rounds}) => ({
+        splits: params.splits as number,
+        ns: medianOf([...rounds.values()]) as number,
+        rounds
+      }))
       .sort((a, b) => a.splits - b.splits);
     const whole = candidateSplits(shape).every((splits) => timed.some((t) => t.splits === splits));
     return whole ? {shape, timed, fastest: least(timed, ({ns}) => ns) as Timed} : [];
   });
 }
 
-export const splitMap = oncePerRun((run): SplitMap => {
-  const [points, sms] = [pointsOf(run), run.info.sms ?? 0];
-  const fitting = points.filter(({shape}) => !isHeldOut(shape));
-  return {
-    sms,
-    points: new Map(points.map((point) => [shapeName(point.shape), point])),
-    costs: fitting.length >= MIN_FITTING_SHAPES ? fitCosts(fitting, sms) : undefined
-  };
+const costsOf = oncePerRun((run): SplitMap["costs"] => {
+  const {points, sms} = splitMap(run);
+  const fitting = [...points.values()].filter(({shape}) => !isHeldOut(shape));
+  return fitting.length >= MIN_FITTING_SHAPES ? fitCosts(fitting, sms) : undefined;
 });
 
-export function pickOf(
-  {sms, costs}: Pick<SplitMap, "sms" | "costs">,
-  policy: Policy,
-  shape: GemmShape
-): number | undefined {
-  if (policy === "model") return costs && modelSplits(shape, sms, costs);
-  return (policy === "skip" ? skipSplits : heuristicSplits)(shape, sms);
+export const splitMap = oncePerRun(
+  (run): SplitMap => ({
+    sms: run.info.sms ?? 0,
+    points: new Map(pointsOf(run).map((point) => [shapeName(point.shape), point])),
+    // The page's opening needs no model, and need not wait for the fit.
+    get costs() {
+      return costsOf(run);
+    }
+  })
+);
+
+export function pickOf(map: Pick<SplitMap, "sms" | "costs">, policy: Policy, shape: GemmShape): number | undefined {
+  if (policy === "model") return map.costs && modelSplits(shape, map.sms, map.costs);
+  return (policy === "skip" ? skipSplits : heuristicSplits)(shape, map.sms);
 }
 
 /** The measurement of a policy's pick, or of the fastest choice. */

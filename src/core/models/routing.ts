@@ -20,14 +20,14 @@ const MOST_SKEW = 3;
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 
 /** The generator of D3's `randomLcg`. Calling that for each activation costs a quarter of the simulation's time. */
-const LCG = {multiplier: 1664525, increment: 1013904223, modulus: 2 ** 32};
+const nextWord = (word: number): number => (Math.imul(1664525, word) + 1013904223) | 0;
 const SLICES = 2048;
 
 /** Experts by their rank in popularity, with their weights laid end to end. */
 interface Router {
   topK: number;
-  /** The generator's one word. */
-  state: Uint32Array;
+  /** The generator's state. */
+  word: number;
   weights: Float64Array;
   ends: Float64Array;
   /** By slice of the whole weight, a rank at or before it. A binary search for every activation is too slow. */
@@ -45,13 +45,13 @@ function routerOf(routing: Routing): Router {
   const weights = new Float64Array(experts).map((_, rank) => (rank + 1) ** -skew);
   const ends = cumsum(weights);
   const firstRanks = new Int32Array(SLICES + 1);
-  for (let [slice, rank] = [0, 0]; slice <= SLICES; ++slice) {
+  for (let slice = 0, rank = 0; slice <= SLICES; ++slice) {
     while ((ends[rank] as number) <= ((slice - 0.5) / SLICES) * (ends[experts - 1] as number)) ++rank;
     firstRanks[slice] = rank;
   }
   return {
     ...{topK, weights, ends, firstRanks},
-    state: Uint32Array.of((Math.abs(seed * GOLDEN_RATIO) % 1) * LCG.modulus), // neighbouring seeds would begin with the same draws
+    word: ((Math.abs(seed * GOLDEN_RATIO) % 1) * 2 ** 32) | 0, // neighbouring seeds would begin with the same draws
     expertByRank: new Int32Array(experts).map((_, rank) =>
       placement === "together" ? rank : (rank % gpus) * (experts / gpus) + Math.floor(rank / gpus)
     )
@@ -59,16 +59,18 @@ function routerOf(routing: Routing): Router {
 }
 
 /** Fills `ranks` token by token. A token's ranks ascend, and each is drawn by its weight among those left. */
-function drawRanks({topK, state, weights, ends, firstRanks}: Router, ranks: Int32Array): void {
+function drawRanks(router: Router, ranks: Int32Array): void {
+  const {topK, weights, ends, firstRanks} = router;
+  let {word} = router;
   const experts = ends.length;
   const whole = ends[experts - 1] as number;
   const scale = SLICES / whole;
   for (let first = 0; first < ranks.length; first += topK) {
     let taken = 0;
     for (let next = first; next < first + topK; ) {
-      state[0] = Math.imul(LCG.multiplier, state[0] as number) + LCG.increment;
+      word = nextWord(word);
       // A point in the weight that is left, put past every taken expert and moved back over those that lie after it.
-      let point = (state[0] / LCG.modulus) * (whole - taken) + taken;
+      let point = ((word >>> 0) / 2 ** 32) * (whole - taken) + taken;
       let place = next;
       for (; place > first; --place) {
         const other = ranks[place - 1] as number;
@@ -85,6 +87,7 @@ function drawRanks({topK, state, weights, ends, firstRanks}: Router, ranks: Int3
       } else ranks.copyWithin(place, place + 1, next + 1); // rounding put the point on a taken expert
     }
   }
+  router.word = word;
 }
 
 /** Yields each step's activations as their experts, token by token. */

@@ -26,16 +26,19 @@ export interface Digest {
   corrections: WorkedCorrection[];
 }
 
+interface Grounds {
+  reported: Reported[];
+  run: Run | undefined;
+  sourceHash: string | null;
+  sets?: ImportedSets;
+}
+
 export function digestOf(
   {slug, title, claims, conclusion, corrections = []}: Finding,
-  {
-    reported,
-    run,
-    sourceHash,
-    sets = {}
-  }: {reported: Reported[]; run: Run | undefined; sourceHash: string | null; sets?: ImportedSets}
+  {reported, run, sourceHash, sets = {}}: Grounds,
+  judge = judgeAll
 ): Digest {
-  const judgements = judgeAll(claims, reported, run, sets);
+  const judgements = judge(claims, reported, run, sets);
   return {
     slug,
     title,
