@@ -2,7 +2,7 @@
 // paths. They add nothing to the scales' domains.
 
 import type * as Plot from "npm:@observablehq/plot";
-import {svg} from "npm:htl";
+import {create} from "npm:d3";
 import {PAPER} from "./colours.js";
 
 export interface Dot {
@@ -27,7 +27,11 @@ export function joinedDots(dots: Dot[], colour: string): Plot.RenderFunction {
     const intervals = dots.map(({x, from, to}) =>
       from === null || to === null ? "" : `M${place(x, from)}L${place(x, to)}`
     );
-    return svg`<g aria-label="dots" stroke=${colour} stroke-width="1.5"><path d=${intervals.join("")} stroke-width="1" /><path d=${circles(false)} fill=${colour} /><path d=${circles(true)} fill=${PAPER} /></g>`;
+    const group = create("svg:g").attr("aria-label", "dots").attr("stroke", colour).attr("stroke-width", 1.5);
+    group.append("path").attr("d", intervals.join("")).attr("stroke-width", 1);
+    group.append("path").attr("d", circles(false)).attr("fill", colour);
+    group.append("path").attr("d", circles(true)).attr("fill", PAPER);
+    return group.node() as SVGElement;
   };
 }
 
@@ -38,6 +42,8 @@ export function joinedBars(bars: {x: number; y: number}[], colour: string): Plot
     const outlines = bars.map((bar) =>
       bar.y ? `M${x(bar.x - 0.4).toFixed(1)},${base}V${y(bar.y).toFixed(1)}h${width.toFixed(1)}V${base}z` : ""
     );
-    return svg`<g aria-label="bars"><path d=${outlines.join("")} fill=${colour} fill-opacity="0.14" stroke=${colour} /></g>`;
+    const group = create("svg:g").attr("aria-label", "bars").attr("stroke", colour).attr("fill", colour);
+    group.append("path").attr("d", outlines.join("")).attr("fill-opacity", 0.14);
+    return group.node() as SVGElement;
   };
 }

@@ -32,7 +32,7 @@ const MOVE = `(control, step) => new Promise((done) => {
   observer.observe(document.querySelector("main"), {childList: true, attributes: true, characterData: true, subtree: true});
   setTimeout(() => {
     const radios = [...control.querySelectorAll("[type=radio]")];
-    const field = radios[(radios.findIndex(({checked}) => checked) + 1) % radios.length] ?? control.querySelector("input, select");
+    const field = radios[(radios.findIndex(({checked}) => checked) + 1) % radios.length] ?? control.querySelector("[type=range], select");
     start = performance.now();
     if (field.type === "radio") field.checked = true;
     else if (field.type === "range") field.stepUp((field.value === field.max || (step % 2 && field.value !== field.min)) ? -1 : 1);
@@ -47,7 +47,7 @@ async function redrawTimes(page, moves) {
   const controls = page.locator("main .control:has(input, select)");
   const times = [];
   for (let i = 0; i < (await controls.count()); i++) {
-    const name = await controls.nth(i).locator("input, select").first().getAttribute("name");
+    const name = await controls.nth(i).locator("input[name], select").first().getAttribute("name");
     await controls.nth(i).evaluate((control) => control.scrollIntoView());
     await settled(page);
     const samples = [];
@@ -56,7 +56,8 @@ async function redrawTimes(page, moves) {
         await page.evaluate(`(${MOVE})(document.querySelectorAll("main .control:has(input, select)")[${i}], ${step})`)
       );
     }
-    if (samples.some((ms) => ms !== null)) times.push({name, ms: median(samples)});
+    if (samples.every((ms) => ms === null)) throw new Error(`${page.url()}: ${name} changed nothing in the window.`);
+    times.push({name, ms: median(samples)});
   }
   return times;
 }

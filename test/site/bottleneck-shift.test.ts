@@ -48,3 +48,9 @@ test("the load map follows its controls, and a link shows the same step again", 
   const few = await loadsOn(page);
   expect([few.length, total(few)]).toEqual([16, 8]);
 });
+
+test("the load map's tooltip names the expert under the pointer", async () => {
+  const page = await site.open("findings/bottleneck-shift.html?gpus=8&experts=64");
+  await page.locator("#load-map .chart").hover({position: {x: 4, y: 24}});
+  await says(page, '#load-map [aria-label="tip"]').toMatch(/expert 0, on GPU 0\W*\d+ tokens?/);
+});

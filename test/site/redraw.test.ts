@@ -37,7 +37,7 @@ test.each(["vectorized-loads", "block-h", "target-ctas", "split-k-skip", "bottle
         for (let i = 0; i < 3; i++) await frame();
         const radios = [...control.querySelectorAll("[type=radio]")];
         const next = radios[(radios.findIndex(({checked}) => checked) + 1) % radios.length];
-        const field = next ?? control.querySelector("input, select");
+        const field = next ?? control.querySelector("[type=range], select");
         if (next) next.checked = true;
         else if (field.type === "range") field.stepUp(field.value === field.max ? -3 : 3);
         else field.selectedIndex = field.selectedIndex === 0 ? 1 : 0;

@@ -1,8 +1,7 @@
 // One simulated step: every GPU's experts, shaded by the tokens that each got.
 
 import * as Plot from "npm:@observablehq/plot";
-import {groups, max, mean, range, sum} from "npm:d3";
-import {svg} from "npm:htl";
+import {create, groups, max, mean, range, sum} from "npm:d3";
 import {formatCount} from "../../core/format.js";
 import {type Routing, routeSteps, type Simulation} from "../../core/models/routing.js";
 import {INK, MUTED, verdictColour} from "../colours.js";
@@ -47,33 +46,37 @@ function mapChart(rows: GpuRow[], counts: Uint32Array, width: number): Element {
   type Cell = (typeof cells)[number];
   // There are hundreds of cells, so those of one shade are one path.
   const outline = ({x1, y1}: Cell): string => `M${x1},${y1}h${cell.width - 1}v${cell.height - 1}H${x1}z`;
-  const shades = groups(cells, ({tokens}) => tokens).map(([tokens, own]) => {
+  const drawing = create("svg:g").attr("text-anchor", "start");
+  for (const [tokens, own] of groups(cells, ({tokens}) => tokens)) {
     const [fill, opacity] = tokens ? [COLOUR, 0.35 + (0.65 * tokens) / most] : ["var(--rule)", 0.7];
-    return svg`<path d=${own.map(outline).join("")} fill=${fill} fill-opacity=${opacity} />`;
-  });
+    drawing.append("path").attr("d", own.map(outline).join("")).attr("fill", fill).attr("fill-opacity", opacity);
+  }
+  const bars = (share: (row: GpuRow) => number): string =>
+    blocks.map((row) => `M${row.x},${row.y + HEADING + grid + 5}h${(block - 1) * share(row)}v7H${row.x}z`).join("");
+  const [frames, loads] = [bars(() => 1), bars(({activations}) => activations / busiest)];
+  drawing.append("path").attr("d", frames).attr("fill", "none").attr("stroke", MUTED).attr("stroke-width", 0.75);
+  drawing.append("path").attr("d", loads).attr("fill", COLOUR);
+  for (const {gpu_index, activations, x, y} of blocks) {
+    const text = (down: number, words: string, colour: string) =>
+      drawing
+        .append("text")
+        .attr("x", x)
+        .attr("y", y + down)
+        .attr("fill", colour)
+        .text(words);
+    const [load, colour] = activations ? [`load ${activations}`, INK] : ["idle", verdictColour("refuted")];
+    text(12, `GPU ${gpu_index}`, MUTED);
+    text(HEADING + grid + 26, load, colour).attr("font-weight", 600);
+  }
   const centre = {x: ({x1}: Cell) => x1 + cell.width / 2, y: ({y1}: Cell) => y1 + cell.height / 2};
   const title = ({expert, gpu_index, tokens}: Cell): string =>
     `expert ${expert}, on GPU ${gpu_index}\n${formatCount(tokens, "token")}`;
-  type Block = (typeof blocks)[number];
-  const bar = {x1: "x", y1: ({y}: Block) => y + HEADING + grid + 5, y2: ({y}: Block) => y + HEADING + grid + 12};
-  const text = {x: "x", textAnchor: "start", lineAnchor: "top"} as const;
   const height = Math.ceil(rows.length / across) * pitch - GAP;
   return plot({
     ...{width, height, margin: 0},
-    x: {domain: [0, width], axis: null},
-    y: {domain: [height, 0], axis: null},
-    marks: [
-      () => svg`<g>${shades}</g>`,
-      Plot.rect(blocks, {...bar, x2: ({x}) => x + block - 1, stroke: MUTED, strokeWidth: 0.75}),
-      Plot.rect(blocks, {...bar, x2: ({x, activations}) => x + ((block - 1) * activations) / busiest, fill: COLOUR}),
-      Plot.text(blocks, {...text, y: "y", dy: 3, text: ({gpu_index}) => `GPU ${gpu_index}`, fill: MUTED}),
-      Plot.text(blocks, {
-        ...{...text, y: bar.y2, dy: 5, fontWeight: 600},
-        text: ({activations}) => (activations ? `load ${activations}` : "idle"),
-        fill: ({activations}) => (activations ? INK : verdictColour("refuted"))
-      }),
-      tip(cells, Plot.pointer(centre), title)
-    ]
+    x: {type: "identity", axis: null},
+    y: {type: "identity", axis: null},
+    marks: [() => drawing.node() as SVGElement, tip(cells, Plot.pointer(centre), title)]
   });
 }
 
