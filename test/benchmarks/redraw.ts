@@ -47,7 +47,7 @@ async function redrawTimes(page, moves) {
   const controls = page.locator("main .control:has(input, select)");
   const times = [];
   for (let i = 0; i < (await controls.count()); i++) {
-    const name = await controls.nth(i).locator("input[name], select").first().getAttribute("name");
+    const name = await controls.nth(i).locator("[type=range], [type=radio], select").first().getAttribute("name");
     await controls.nth(i).evaluate((control) => control.scrollIntoView());
     await settled(page);
     const samples = [];

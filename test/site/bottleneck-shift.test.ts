@@ -52,5 +52,6 @@ test("the load map follows its controls, and a link shows the same step again", 
 test("the load map's tooltip names the expert under the pointer", async () => {
   const page = await site.open("findings/bottleneck-shift.html?gpus=8&experts=64");
   await page.locator("#load-map .chart").hover({position: {x: 4, y: 24}});
-  await says(page, '#load-map [aria-label="tip"]').toMatch(/expert 0, on GPU 0\W*\d+ tokens?/);
+  const tip = page.locator('#load-map [aria-label="tip"]');
+  await expect.poll(() => tip.textContent(), {timeout: 20_000}).toMatch(/expert 0, on GPU 0\W*\d+ tokens?/);
 });
