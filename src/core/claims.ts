@@ -89,9 +89,12 @@ export function verdictOf(reading: Reading, {min = -Infinity, max = Infinity}: B
 
 type Source = Pick<Judgement, "kind" | "run_id" | "gpu">;
 
+/** Gives a claim's verdict on one source, from the readings that `take` gives. */
+export type Judge = (claim: Claim, source: Source, take: () => Reading[]) => Judgement;
+
 /** One refuted reading refutes the claim. Support takes every reading, so a missing one leaves the claim open. */
-function judge({id, bound}: Claim, source: Source, taken: Reading[]): Judgement {
-  const readings = taken.map((reading) => ({...reading, verdict: verdictOf(reading, bound)}));
+function judgeNow({id, bound}: Claim, source: Source, take: () => Reading[]): Judgement {
+  const readings = take().map((reading) => ({...reading, verdict: verdictOf(reading, bound)}));
   const present = readings.filter(({verdict}) => verdict !== "no-data");
   const worst = (["refuted", "inconclusive", "supported"] as const).find((v) => present.some((r) => r.verdict === v));
   const verdict = worst === "supported" && present.length < readings.length ? "inconclusive" : (worst ?? "no-data");
@@ -105,78 +108,66 @@ function judge({id, bound}: Claim, source: Source, taken: Reading[]): Judgement 
   return {claim: id, ...source, verdict, estimate, low, high, deciding, readings};
 }
 
-/** One source of a claim's evidence, and how to take its readings. */
-type Hearing = [source: Source, take: () => Reading[]];
-
-function standingHearings(claim: Claim, table: Reported[]): Hearing[] {
-  const [reported, modelled = {}] = [claim.reported?.bind(claim), claim.modelled];
-  const hearings: Hearing[] = [];
-  if (reported) hearings.push([{kind: "reported", run_id: null, gpu: table[0]?.gpu ?? null}, () => reported(table)]);
-  for (const [gpu, read] of Object.entries(modelled))
-    hearings.push([{kind: "modelled", run_id: null, gpu}, () => read(table)]);
-  return hearings;
-}
-
-function runHearings({compiled, measured}: Claim, run: Run | undefined): Hearing[] {
-  const absent = (kind: EvidenceKind): Hearing => [{kind, run_id: null, gpu: null}, () => []];
-  const hearings: Hearing[] = [];
-  if (compiled && run) {
-    for (const arch of new Set(run.resources.map((row) => row.arch))) {
-      hearings.push([{kind: "compiled", run_id: run.info.run_id, gpu: arch}, () => compiled(run, arch)]);
-    }
-  } else if (compiled) hearings.push(absent("compiled"));
-  if (measured && run?.info.kind === "measured") {
-    hearings.push([{kind: "measured", run_id: run.info.run_id, gpu: run.info.gpu}, () => measured(run)]);
-  } else if (measured) hearings.push(absent("measured"));
-  return hearings;
-}
-
-function importedHearings(claim: Claim, sets: ImportedSets): Hearing[] {
-  const imported = claim.imported?.bind(claim);
-  if (!imported) return [];
-  const infos = runsIn(sets);
-  const whole = infos.length > 0 && Object.values(sets).every((runs) => runs.length > 0);
-  return [[{kind: "imported", run_id: jointId(infos), gpu: jointGpu(infos)}, () => (whole ? imported(sets) : [])]];
-}
-
-const judgeEach = (claim: Claim, hearings: Hearing[]): Judgement[] =>
-  hearings.map(([source, take]) => judge(claim, source, take()));
-
-/** The verdicts that need no run: on the reported table, and on each model. */
-export const judgeStanding = (claim: Claim, table: Reported[]): Judgement[] =>
-  judgeEach(claim, standingHearings(claim, table));
-
-/** The verdicts on one run. Without a run, or without a GPU, what would be measured is `no-data`. */
-export const judgeRun = (claim: Claim, run: Run | undefined): Judgement[] => judgeEach(claim, runHearings(claim, run));
-
-/** The verdict on a finding's imported runs, if the claim reads them. */
-export const judgeImported = (claim: Claim, sets: ImportedSets): Judgement[] =>
-  judgeEach(claim, importedHearings(claim, sets));
-
 const OUTCOME = ["verdict", "estimate", "low", "high", "deciding", "readings"] as const;
 
-/** As `judgeAll`, but each verdict is worked out when it is first read, so that a page's opening waits for few. */
-export function judgeOnDemand(
-  claims: Claim[],
-  table: Reported[],
-  run: Run | undefined,
-  sets: ImportedSets = {}
-): Judgement[] {
-  return claims.flatMap((claim) =>
-    [...standingHearings(claim, table), ...runHearings(claim, run), ...importedHearings(claim, sets)].map(
-      ([source, take]) => {
-        let known: Judgement | undefined;
-        const read = (key: keyof Judgement): unknown => {
-          known ??= judge(claim, source, take());
-          return known[key];
-        };
-        const getters = OUTCOME.map((key) => [key, {enumerable: true, get: () => read(key)}]);
-        return Object.defineProperties({claim: claim.id, ...source}, Object.fromEntries(getters)) as Judgement;
-      }
+/** Works the verdict out when it is first read, so that a page's opening waits only for those that it states. */
+export const judgeOnDemand: Judge = (claim, source, take) => {
+  let known: Judgement | undefined;
+  const read = (key: keyof Judgement): unknown => {
+    known ??= judgeNow(claim, source, take);
+    return known[key];
+  };
+  const getters = OUTCOME.map((key) => [key, {enumerable: true, get: () => read(key)}]);
+  return Object.defineProperties({claim: claim.id, ...source}, Object.fromEntries(getters)) as Judgement;
+};
+
+/** The verdicts that need no run: on the reported table, and on each model. */
+export function judgeStanding(claim: Claim, table: Reported[], judge: Judge = judgeNow): Judgement[] {
+  const reported = claim.reported?.bind(claim, table);
+  return [
+    ...(reported ? [judge(claim, {kind: "reported", run_id: null, gpu: table[0]?.gpu ?? null}, reported)] : []),
+    ...Object.entries(claim.modelled ?? {}).map(([gpu, read]) =>
+      judge(claim, {kind: "modelled", run_id: null, gpu}, () => read(table))
     )
-  );
+  ];
+}
+
+/** The verdicts on one run. Without a run, or without a GPU, what would be measured is `no-data`. */
+export function judgeRun(claim: Claim, run: Run | undefined, judge: Judge = judgeNow): Judgement[] {
+  const {compiled, measured} = claim;
+  const absent = (kind: EvidenceKind): Judgement => judge(claim, {kind, run_id: null, gpu: null}, () => []);
+  const judgements: Judgement[] = [];
+  if (compiled && run) {
+    for (const arch of new Set(run.resources.map((row) => row.arch))) {
+      judgements.push(judge(claim, {kind: "compiled", run_id: run.info.run_id, gpu: arch}, () => compiled(run, arch)));
+    }
+  } else if (compiled) judgements.push(absent("compiled"));
+  if (measured && run?.info.kind === "measured") {
+    judgements.push(judge(claim, {kind: "measured", run_id: run.info.run_id, gpu: run.info.gpu}, () => measured(run)));
+  } else if (measured) judgements.push(absent("measured"));
+  return judgements;
+}
+
+/** The verdict on a finding's imported runs, if the claim reads them. */
+export function judgeImported(claim: Claim, sets: ImportedSets, judge: Judge = judgeNow): Judgement[] {
+  const take = claim.imported?.bind(claim, sets);
+  if (!take) return [];
+  const infos = runsIn(sets);
+  const whole = infos.length > 0 && Object.values(sets).every((runs) => runs.length > 0);
+  return [judge(claim, {kind: "imported", run_id: jointId(infos), gpu: jointGpu(infos)}, whole ? take : () => [])];
 }
 
 /** Every verdict that a page shows for one selected run, or for one selection of imported runs. */
-export const judgeAll: typeof judgeOnDemand = (...evidence) =>
-  judgeOnDemand(...evidence).map((judgement) => ({...judgement}));
+export function judgeAll(
+  claims: Claim[],
+  table: Reported[],
+  run: Run | undefined,
+  sets: ImportedSets = {},
+  judge: Judge = judgeNow
+): Judgement[] {
+  return claims.flatMap((claim) => [
+    ...judgeStanding(claim, table, judge),
+    ...judgeRun(claim, run, judge),
+    ...judgeImported(claim, sets, judge)
+  ]);
+}

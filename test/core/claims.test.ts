@@ -42,7 +42,9 @@ test("on demand, a claim is judged when first read, once, and to the same effect
     measured: () => taken.push(id) && [interval(0.5, 0.7), interval(2, 3)]
   }));
   const run = runOf();
-  const second = judgeOnDemand(claims, [], run).find(({claim, kind}) => claim === "b" && kind === "measured");
+  const second = judgeAll(claims, [], run, {}, judgeOnDemand).find(
+    ({claim, kind}) => claim === "b" && kind === "measured"
+  );
   expect(taken).toEqual([]);
   expect(second).toMatchObject({verdict: "refuted", estimate: 0.6, low: 0.5, high: 0.7});
   expect(taken).toEqual(["b"]);

@@ -1,7 +1,7 @@
 // A finding's verdicts on one run, as plain data: what the home page, page heads, search and badges are made from.
 
 import {groups} from "d3-array";
-import {type Claim, type Judgement, judgeAll} from "../claims.js";
+import {type Claim, type Judge, type Judgement, judgeAll} from "../claims.js";
 import type {Correction, Finding} from "../finding.js";
 import {type ImportedSets, runsIn} from "../import/sets.js";
 import type {Reported} from "../reported.js";
@@ -36,9 +36,9 @@ interface Grounds {
 export function digestOf(
   {slug, title, claims, conclusion, corrections = []}: Finding,
   {reported, run, sourceHash, sets = {}}: Grounds,
-  judge = judgeAll
+  judge?: Judge
 ): Digest {
-  const judgements = judge(claims, reported, run, sets);
+  const judgements = judgeAll(claims, reported, run, sets, judge);
   return {
     slug,
     title,
