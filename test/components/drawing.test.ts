@@ -99,3 +99,21 @@ test("a chart that fails while out of view says why, and recovers", async () => 
   const shown = await shownAfter("late", ["a", "fails", "b"], {below: 5000});
   expect(shown).toEqual(["chart of a", "<b>no chart</b>", "chart of b"]);
 });
+
+test("a figure that is made anew out of view keeps its room, and is drawn before any print", async () => {
+  await shownAfter("anew", ["a"], {below: 5000});
+  const {height, waiting, printed} = await page.evaluate(async () => {
+    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    const stateOf = (figure) => ({drawn: figure.textContent.includes("chart of b"), height: figure.clientHeight});
+    const chart = () => Object.assign(document.createElement("div"), {textContent: "chart of b"});
+    const old = document.getElementById("anew");
+    const height = old.clientHeight;
+    const made = parts.figure({id: "anew", title: "anew", caption: "", sources: [], rows: [{value: "b"}], chart});
+    old.replaceWith(made);
+    const waiting = stateOf(made);
+    dispatchEvent(new Event("beforeprint"));
+    return {height, waiting, printed: stateOf(made)};
+  });
+  expect(height).toBeGreaterThan(0);
+  expect({waiting, printed}).toEqual({waiting: {drawn: false, height}, printed: {drawn: true, height}});
+});

@@ -26,7 +26,7 @@ async function choose(page, figure, name, value) {
 }
 
 test.each(["vectorized-loads", "block-h", "target-ctas", "split-k-skip", "bottleneck-shift"])(
-  "after every control of %s has moved twice, its figures are those of a fresh load",
+  "after every control of %s has moved, its figures are those of a fresh load",
   async (slug) => {
     const page = await site.open(`findings/${slug}.html`);
     const before = await figuresOf(page);
