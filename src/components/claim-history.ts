@@ -10,7 +10,7 @@ import {INK, MUTED, PAPER, verdictColour} from "./colours.js";
 import {estimateColumns} from "./columns.js";
 import type {Evidence} from "./evidence.js";
 import {figure} from "./figure.js";
-import {GRID, HALO, plot} from "./plot.js";
+import {GRID, HALO, plot, tip} from "./plot.js";
 import {sqlText, valuesSql} from "./rows.js";
 import {formatTime} from "./runs.js";
 import {verdictPill} from "./verdict.js";
@@ -87,10 +87,7 @@ function historyChart(
       Plot.ruleX(flips, {x: "x", fy: "source", stroke: (row) => verdictColour(row.verdict), strokeOpacity: 0.5}),
       Plot.text(flips, {...at, text: () => "flip", dx: 11, textAnchor: "start", fontWeight: 600, fill: INK, ...HALO}),
       Plot.text(sources, {fy: "source", text: "source", frameAnchor: "top-left", dy: -15, fontWeight: 600}),
-      Plot.tip(
-        rows,
-        Plot.pointer({...at, title: (row) => `${row.run_id}\n${formatReading(row, unit)}\n${row.verdict}`})
-      )
+      tip(rows, Plot.pointer(at), (row) => `${row.run_id}\n${formatReading(row, unit)}\n${row.verdict}`)
     ]
   });
 }

@@ -33,7 +33,8 @@ function asImage(chart: Element, title: string): Element {
   return chart;
 }
 
-const tableOf = ({rows, title, columns}: TableOptions<object>): HTMLElement => dataTable(rows, {label: title, columns});
+const dataTableOf = ({rows, title, columns}: TableOptions<object>): HTMLElement =>
+  dataTable(rows, {label: title, columns});
 
 function pictureOf({id, title, caption, sources, chart, legend = []}: FigureOptions<object>): Picture {
   const credits = present(sources).map(
@@ -58,7 +59,7 @@ const chartFrame = framed((current: () => FigureOptions<object>): Body => {
   const draw = (width: number): Element => asImage(current().chart(width), current().title);
   const legend = part(() => current().legend ?? [], legendOf);
   const chart = chartBox(id, draw);
-  const table = disclosure(`table ${id}`, "Table", () => tableOf(current()));
+  const table = disclosure(`table ${id}`, "Table", () => dataTableOf(current()));
   return {
     content: html.fragment`${legend.node}${chart}`,
     aside: table,
@@ -75,12 +76,12 @@ const chartFrame = framed((current: () => FigureOptions<object>): Body => {
 });
 
 const tableFrame = framed((current: () => TableOptions<object>): Body => {
-  let table = tableOf(current());
+  let table = dataTableOf(current());
   return {
     content: table,
     update() {
       const last = table;
-      table = tableOf(current());
+      table = dataTableOf(current());
       last.replaceWith(table);
     }
   };

@@ -1,11 +1,11 @@
 // Reading a run's measurements by cell: one kernel of one variant, at one shape and settings.
 
-import {greatest, group, median} from "d3-array";
+import {greatest, group} from "d3-array";
 import {oncePerRun} from "./memo.js";
 import type {Metric} from "./metrics.js";
 import {decodeParams, matches, type Params} from "./params.js";
 import type {Run} from "./run.js";
-import {type Estimate, medianInterval, pairedRatio, type Rounds} from "./statistics.js";
+import {type Estimate, medianInterval, medianOf, pairedRatio, type Rounds} from "./statistics.js";
 
 export interface Cell {
   name: string;
@@ -60,7 +60,7 @@ export function cellOf(run: Run, metric: Metric, selector: Selector): Cell | und
 /** A counter, or the median of a cell's rounds. */
 export function cellValue(run: Run, metric: Metric, selector: Selector): number | undefined {
   const cell = cellOf(run, metric, selector);
-  return cell && median(cell.rounds.values());
+  return cell && medianOf(cell.rounds.values());
 }
 
 export function summarize(cell: Cell): Estimate {

@@ -72,16 +72,17 @@ function quantileOf({values, counts}: Medians, p: number): number {
   return below + (above - below) * (position - Math.floor(position));
 }
 
-const middleOf = (sorted: Float64Array): number | undefined =>
+const medianOfSorted = (sorted: Float64Array): number | undefined =>
   Number.isNaN(sorted.at(-1)) ? median(sorted) : quantileSorted(sorted as never, 0.5);
 
 /** As d3's `median`, which is several times slower on a few values. */
-export const medianOf = (samples: readonly number[]): number | undefined => middleOf(new Float64Array(samples).sort());
+export const medianOf = (samples: Iterable<number>): number | undefined =>
+  medianOfSorted(new Float64Array([...samples]).sort());
 
 /** The median of one value a round, with a percentile bootstrap over the rounds. Undefined without samples. */
 export function medianInterval(samples: readonly number[]): Estimate | undefined {
   const sorted = new Float64Array(samples).sort();
-  const estimate = middleOf(sorted);
+  const estimate = medianOfSorted(sorted);
   if (estimate === undefined) return undefined;
   if (samples.length < MIN_SAMPLES) return {estimate, low: null, high: null};
   const medians = mediansOf(sorted);

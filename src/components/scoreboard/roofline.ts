@@ -113,7 +113,7 @@ function rooflineChart(places: Place[], suite: Suite, roof: Roof, width: number)
         const side = crowded ? ({textAnchor: "end", dx: -9} as const) : {dy: 15};
         return Plot.text([label], {...at, text: "text", fill: MUTED, ...HALO, ...side});
       }),
-      tip(places, Plot.pointer({...at}), title)
+      tip(places, Plot.pointer(at), title)
     ]
   });
 }

@@ -10,7 +10,7 @@ import {INK, MUTED, PAPER, variantColour, verdictColour} from "../colours.js";
 import {ratioColumn, timeColumn} from "../columns.js";
 import {measuredSource} from "../evidence.js";
 import {figure} from "../figure.js";
-import {GRID, HALO, NARROW, plot, textWidth} from "../plot.js";
+import {GRID, HALO, NARROW, plot, textWidth, tip} from "../plot.js";
 import {sqlText, tableSql} from "../rows.js";
 
 type Row = ScoreboardRow & {h100_must_reach_ns: number | null; h100_aim_ns: number | null};
@@ -89,10 +89,7 @@ function timesChart(given: Row[], suite: Suite, width: number): Element {
         ...{...HALO, ...beside}
       }),
       Plot.text(["speed-up"], {frameAnchor: "top-right", dx: marginRight, dy: -14, fill: MUTED}),
-      Plot.tip(
-        rows,
-        Plot.pointerY({x: (row) => row.ours_ns ?? row.peer_ns, y: "y", title: (row) => tooltip(row, suite)})
-      )
+      tip(rows, Plot.pointerY({x: (row) => row.ours_ns ?? row.peer_ns, y: "y"}), (row) => tooltip(row, suite))
     ]
   });
 }

@@ -73,7 +73,7 @@ function mapChart(rows: Loss[], selected: GemmShape, width: number): Element {
         ...{[stacked ? "fy" : "fx"]: "k", text: ({k}) => `K = ${k}`},
         ...{frameAnchor: "top", lineAnchor: "bottom", dy: -4, fontWeight: 600}
       }),
-      tip(rows, Plot.pointer({...cell}), title)
+      tip(rows, Plot.pointer(cell), title)
     ]
   });
 }

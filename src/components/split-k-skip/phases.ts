@@ -9,7 +9,7 @@ import {INK, MUTED, variantColour} from "../colours.js";
 import {timeColumn} from "../columns.js";
 import {type Evidence, measuredSource, reportedSource, type Source} from "../evidence.js";
 import {figure} from "../figure.js";
-import {GRID, HALO, plot} from "../plot.js";
+import {GRID, HALO, plot, tip} from "../plot.js";
 import {type Design, selectorOf, timeOf} from "./cells.js";
 
 const WHOLE = "whole call";
@@ -86,7 +86,7 @@ function panel(spans: Span[], width: number): Element {
         ...{textAnchor: "start", dx: 7, fill: INK, ...HALO}
       }),
       Plot.text(wholes.slice(0, 1), {text: describeSource, frameAnchor: "top-left", dx: -56, dy: -18, fontWeight: 600}),
-      Plot.tip(wholes, Plot.pointerY({y: "design", x: "end", title: (row) => title(row.design)}))
+      tip(wholes, Plot.pointerY({y: "design", x: "end"}), (row) => title(row.design))
     ]
   });
 }

@@ -98,7 +98,7 @@ function toothChart(points: Point[], target: number, family: Family, width: numb
       Plot.line(modelled, {...place, stroke: INK, strokeWidth: 1, strokeDasharray: "3 2"}),
       Plot.line(modelled.length > 0 ? [] : measured, {...place, stroke: colour}),
       joinedDots(dots, colour),
-      tip([...measured, ...planner], Plot.pointer({...place}), title)
+      tip([...measured, ...planner], Plot.pointer(place), title)
     ]
   });
 }

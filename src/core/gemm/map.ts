@@ -49,11 +49,7 @@ function pointsOf(run: Run): MapPoint[] {
   const byShape = group(cells, ({params}) => shapeName(params as GemmShape));
   return MAP_SHAPES.flatMap((shape) => {
     const timed = (byShape.get(shapeName(shape)) ?? [])
-      .map(({params, rounds}) => ({
-        splits: params.splits as number,
-        ns: medianOf([...rounds.values()]) as number,
-        rounds
-      }))
+      .map(({params, rounds}) => ({splits: params.splits as number, ns: medianOf(rounds.values()) as number, rounds}))
       .sort((a, b) => a.splits - b.splits);
     const whole = candidateSplits(shape).every((splits) => timed.some((t) => t.splits === splits));
     return whole ? {shape, timed, fastest: least(timed, ({ns}) => ns) as Timed} : [];

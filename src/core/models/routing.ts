@@ -19,7 +19,7 @@ export interface Routing extends Layer {
 const MOST_SKEW = 3;
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 
-/** The generator of D3's `randomLcg`. Calling that for each activation costs a quarter of the simulation's time. */
+/** The generator of D3's `randomLcg`. Calling that for each activation costs a fifth of the simulation's time. */
 const nextWord = (word: number): number => (Math.imul(1664525, word) + 1013904223) | 0;
 const SLICES = 2048;
 
