@@ -5,13 +5,14 @@ import random
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import Any
 from unittest.mock import patch
 
 import torch
 
 from .benchmark import BadInput, Result, describe
-from .device import ON_GPU, describe_device
+from .device import DEVICE, ON_GPU, describe_device
 from .entry import Entry
 from .nvml import UNWATCHED, open_nvml
 from .plan import Plan, Record, note
@@ -23,6 +24,12 @@ HEAD_START_CYCLES = 200_000
 MOST_COPIES = 4096
 
 
+@cache
+def l2_filler() -> torch.Tensor:
+    """Reading it empties L2. A kernel that marks its reads evict-first would find there what the last variant left."""
+    return torch.ones(2 * describe_device()["l2_bytes"] // 4, dtype=torch.float32, device=DEVICE)
+
+
 def graph_timer(work: Callable[[], None]) -> Callable[[], float]:
     start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
     graph = torch.cuda.CUDAGraph()
@@ -30,6 +37,7 @@ def graph_timer(work: Callable[[], None]) -> Callable[[], float]:
         work()
 
     def time_ns() -> float:
+        l2_filler().sum()
         torch.cuda._sleep(HEAD_START_CYCLES)
         start.record()
         graph.replay()
