@@ -7,7 +7,9 @@ import {createGunzip} from "node:zlib";
 import {InputError, messageOf} from "../../src/core/errors.js";
 import type {FileSource, Parts} from "../../src/core/import/open.js";
 
+/** A part's text and objects fit the processor's cache. Reading so little at a time would wait on every read. */
 const PART_BYTES = 1 << 16;
+const READ_BYTES = 1 << 22;
 
 function unreadable(file: string, error: unknown): never {
   const missing = (error as NodeJS.ErrnoException).code === "ENOENT";
@@ -16,7 +18,9 @@ function unreadable(file: string, error: unknown): never {
 
 async function* partsOf(file: string): Parts {
   try {
-    yield* createReadStream(file, {highWaterMark: PART_BYTES});
+    for await (const read of createReadStream(file, {highWaterMark: READ_BYTES})) {
+      for (let at = 0; at < read.length; at += PART_BYTES) yield read.subarray(at, at + PART_BYTES);
+    }
   } catch (error) {
     unreadable(file, error);
   }
