@@ -1,5 +1,6 @@
-// exports.txt lists each module that release 0.1 let a team import, and its names. It is never edited. It leaves out
-// the machinery behind `figure` and `redraw`, which no guide page, scaffold or example imported.
+// exports.txt lists each module that release 0.1 let a team import, and its names. It leaves out the machinery behind
+// `figure` and `redraw`, which no guide page, scaffold or example imported. released-loaders.txt does the same for
+// loaders/, as of 846ffc6. Neither is ever edited.
 
 import {existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync} from "node:fs";
 import {tmpdir} from "node:os";
@@ -11,21 +12,22 @@ import {PACKAGE_DIR} from "../support/folders.js";
 
 const read = (path) => readFileSync(join(PACKAGE_DIR, path), "utf8");
 const {"./*": _, ...MOVED} = JSON.parse(read("package.json")).exports;
-const RELEASED = read("test/fixtures/release-0.1/exports.txt")
-  .trim()
-  .split("\n")
-  .map((line) => line.split(" "));
 const sourceOf = (path) => join(PACKAGE_DIR, path.replace(/js$/, "ts"));
 
-test("every module of release 0.1 is still found, with every name that it had", async () => {
-  const today = (path) => sourceOf(MOVED[`./src/${path}`] ?? `src/${path}`);
-  const found = RELEASED.filter(([path]) => existsSync(today(path)));
+test.each([
+  ["src", "release-0.1/exports.txt"],
+  ["loaders", "released-loaders.txt"]
+])("every released module of %s is still found, with every name that it had", async (folder, list) => {
+  const lines = read(`test/fixtures/${list}`).trim().split("\n");
+  const released = lines.map((line) => line.split(" "));
+  const today = (path) => sourceOf(MOVED[`./${folder}/${path}`] ?? `${folder}/${path}`);
+  const found = released.filter(([path]) => existsSync(today(path)));
   const {metafile} = await build({
     entryPoints: found.map(([path]) => ({in: today(path), out: path.slice(0, -".js".length)})),
     ...{outdir: "out", bundle: true, splitting: true, format: "esm", write: false, metafile: true},
     ...{packages: "external", external: ["npm:*", "observablehq:*", "*/survey/claims.js"]}
   });
-  const lost = RELEASED.flatMap(([path, ...names]) => {
+  const lost = released.flatMap(([path, ...names]) => {
     const exported = metafile.outputs[`out/${path}`]?.exports;
     return exported ? names.filter((name) => !exported.includes(name)).map((name) => `${name} of ${path}`) : path;
   });

@@ -91,7 +91,7 @@ export async function candidateGpus(host: Host, log: Log, device?: number): Prom
   );
 }
 
-/** An idle one of those, else a busy one. It takes no lock. */
+/** An idle one of those, else a busy one. It is kept for scripts: a capture calls `holdGpu`, which also locks it. */
 export async function chooseGpu(host: Host, log: Log, device?: number): Promise<Gpu | undefined> {
   const gpus = await candidateGpus(host, log, device);
   return gpus.find(({busy}) => !busy) ?? gpus[0];

@@ -9,6 +9,8 @@ import {runHere} from "./local-host.js";
 import type {Connection} from "./remote-host.js";
 import {READ_SCRIPT} from "./remote-script.js";
 
+export type {Connection};
+
 /** The config stands, except where it would put a terminal, a command or a tunnel in the way of ours. */
 const PLAIN = ["RequestTTY=no", "RemoteCommand=none", "ClearAllForwardings=yes", "ControlPersist=no"];
 const READY = "workbook-connected";

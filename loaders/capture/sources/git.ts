@@ -46,5 +46,5 @@ export async function mustGit(cwd: string, args: string[], input?: string): Prom
 /** The names that a command prints under `-z`. */
 export const namesIn = ({stdout}: GitReply): string[] => stdout.split("\0").filter(Boolean);
 
-/** Runs git where the workbook's own kernels are. */
+/** Runs git where the workbook's own kernels are. It is kept for scripts. */
 export const runGit = (places: Places, args: string[]): Promise<GitReply> => git(homeOf(places), args);
