@@ -1,5 +1,4 @@
 import {readdir, stat, symlink, utimes} from "node:fs/promises";
-import {createServer} from "node:http";
 import {join} from "node:path";
 import {setTimeout} from "node:timers/promises";
 import type {Finding} from "../../src/core/claims/finding.js";
@@ -9,8 +8,9 @@ import {repoStamp} from "../capture/sources/stamp.js";
 import {loadFindings} from "../findings.js";
 import type {Log} from "../log.js";
 import {homeOf, type Places} from "../places.js";
+import {LOOPBACK, probePort} from "../ports.js";
 import {runFramework} from "./framework.js";
-import {closeServer, LOOPBACK, listenOnLoopback, type Serving} from "./serve.js";
+import type {Serving} from "./serve.js";
 import {stageSite} from "./stage.js";
 
 const POLL_MS = 1000;
@@ -34,17 +34,10 @@ async function inputsStamp(places: Places): Promise<string> {
 const reposStamp = async (places: Places, findings: Finding[]): Promise<string> =>
   JSON.stringify(await Promise.all(findings.map((finding) => repoStamp(places, finding).catch(messageOf))));
 
-async function freePort(port: number | undefined): Promise<number> {
-  const probe = createServer();
-  const free = await listenOnLoopback(probe, port);
-  await closeServer(probe);
-  return free;
-}
-
 /** Framework's live preview. It never captures, and open pages follow new runs and edited definitions. */
 export async function previewSite(places: Places, {port: asked}: {port?: number}, log: Log): Promise<Serving> {
   let stamp = await inputsStamp(places);
-  const port = await freePort(asked);
+  const port = await probePort(asked);
   let findings = await loadFindings(places); // a bad definition is the user's error, and not Framework's
   let elsewhere = await reposStamp(places, findings);
   const stage = await stageSite(places);

@@ -1,32 +1,18 @@
 import {once} from "node:events";
 import {existsSync, readFileSync} from "node:fs";
 import {createServer, type Server} from "node:http";
-import type {AddressInfo} from "node:net";
 import {join, posix} from "node:path";
 import sirv from "sirv";
-import {InputError, messageOf} from "../../src/core/errors.js";
+import {InputError} from "../../src/core/errors.js";
 import type {Log} from "../log.js";
+import {LOOPBACK, listenOnLoopback} from "../ports.js";
 
 export interface Serving {
   url: string;
   close(): Promise<void>;
 }
 
-export const LOOPBACK = "127.0.0.1";
-const FIRST_PORT = 3000;
-
-/** Listens on `port`, or on the first free one from 3000, and gives the port. */
-export async function listenOnLoopback(server: Server, port: number | undefined): Promise<number> {
-  for (let candidate = port ?? FIRST_PORT; ; ++candidate) {
-    try {
-      await once(server.listen(candidate, LOOPBACK), "listening");
-      return (server.address() as AddressInfo).port;
-    } catch (error) {
-      if (port === undefined && (error as NodeJS.ErrnoException).code === "EADDRINUSE") continue;
-      throw new InputError(`Port ${candidate} cannot be used (${messageOf(error)}). Choose another with --port.`);
-    }
-  }
-}
+export {LOOPBACK, listenOnLoopback};
 
 export async function closeServer(server: Server): Promise<void> {
   const closed = once(server.close(), "close");

@@ -3,7 +3,8 @@
 import {mkdir, mkdtemp, rm} from "node:fs/promises";
 import {cpus, loadavg, tmpdir} from "node:os";
 import {join, resolve} from "node:path";
-import {Argument, Command, InvalidArgumentError} from "commander";
+import {Argument, Command} from "commander";
+import {wholeNumber} from "../../loaders/cli/options.js";
 import {printTable} from "../../loaders/cli/print.js";
 import {loadFindings} from "../../loaders/findings.js";
 import {places} from "../../loaders/places.js";
@@ -26,10 +27,7 @@ const PARTS = {
   import: importFigures
 };
 
-function count(text) {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a whole number above 0.");
-  return Number(text);
-}
+const count = wholeNumber(1);
 
 const command = new Command("npm run bench --")
   .description("measure the workbook against its targets, on copies of the stored runs; exits 1 if one is missed")

@@ -11,7 +11,7 @@ function timeFiles(folder, files) {
   return taken;
 }
 
-export async function manyFilesFigures({folder, rounds}) {
+async function manyFilesFigures({folder, rounds}) {
   mkdirSync(join(folder, "many"), {recursive: true});
   const files = Array.from({length: 500}, (_, i) => join(folder, "many", `${i}.csv`));
   for (const [i, file] of files.entries()) writeFileSync(file, `N,a (us)\n1,${i}.5\n`);
@@ -28,7 +28,7 @@ const TABLES = {
   "wide table, a cell a row": ["N,a (us)", (i) => `${i},1.5`]
 };
 
-export function longTableFigures({folder}) {
+function longTableFigures({folder}) {
   const file = join(folder, "table.csv");
   return Object.entries(TABLES).map(([what, [header, row]]) => {
     writeFileSync(file, `${header}\n${Array.from({length: 4_900_000}, (_, i) => row(i)).join("\n")}\n`);

@@ -5,10 +5,11 @@ import {join} from "node:path";
 import {beforeAll, expect, test} from "vitest";
 import {$, which} from "zx";
 import {PYTHON_DIR} from "../../loaders/capture/program/package.js";
-import {initWorkbook} from "../../loaders/scaffold/workbook.js";
 import {startWorkbook} from "../support/command.js";
 import {torchPython} from "../support/conda.js";
 import {contentsOf, PACKAGE_DIR, testFolder} from "../support/folders.js";
+import {newWorkbook} from "../support/new-workbook.js";
+import {teamRepo} from "../support/team-repo.js";
 
 const SCRIPTS = join(import.meta.dirname, "python");
 let python = "";
@@ -24,8 +25,7 @@ const run = (args, env = {}) =>
 
 async function teamWorkbook() {
   const top = testFolder();
-  const home = join(top, "book");
-  await initWorkbook(home, PACKAGE_DIR, {examples: false});
+  const {home} = await newWorkbook(join(top, "book"));
   const env = {WORKBOOK_PYTHON: python, WORKBOOK_CACHE: join(top, "cache"), TRITON_INTERPRET: "1"};
   const workbook = (...args) => startWorkbook(args, env, {cwd: home}).done;
   const query = async (sql) => JSON.parse((await workbook("query", sql, "--json")).stdout);
@@ -96,7 +96,7 @@ test("from a script in another repository to a run, which leaves that repository
   const {top, home, workbook, query} = await teamWorkbook();
   const repo = join(top, "ours");
   cpSync(SCRIPTS, join(repo, "bench"), {recursive: true});
-  await $({cwd: repo, quiet: true})`git init && git add . && git -c user.name=a -c user.email=a@b commit -m first`;
+  teamRepo(repo).commit("First");
   const before = contentsOf(join(repo, "bench"));
   expect(await workbook("new", "scale", "--from", "../ours/bench/scale.py")).toMatchObject({status: 0});
   const definition = join(home, "src/findings/scale.ts");

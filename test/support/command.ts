@@ -1,4 +1,5 @@
 import {spawn} from "node:child_process";
+import {readFileSync} from "node:fs";
 import {join} from "node:path";
 import {PACKAGE_DIR} from "./folders.js";
 
@@ -15,6 +16,15 @@ export function startWorkbook(args, env = {}, options = {}) {
 }
 
 export const workbook = (args, env) => startWorkbook(args, env).done;
+
+/** A zombie has ended, whether or not anything has reaped it. */
+export function isRunning(pid) {
+  try {
+    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+  } catch {
+    return false;
+  }
+}
 
 export function silentLog() {
   const lines = [];

@@ -1,6 +1,6 @@
 import {mkdtempSync, readdirSync, readFileSync, rmSync, statSync} from "node:fs";
 import {tmpdir} from "node:os";
-import {join} from "node:path";
+import {join, resolve} from "node:path";
 import {fileURLToPath} from "node:url";
 import {onTestFinished} from "vitest";
 
@@ -12,6 +12,12 @@ export function testFolder() {
   onTestFinished(() => rmSync(folder, {recursive: true, force: true}));
   return folder;
 }
+
+export const placesIn = (home) => ({
+  packageDir: resolve(PACKAGE_DIR),
+  siteRoot: join(home, "src"),
+  dataDir: join(home, "data")
+});
 
 /** Every file below a folder, with its content. */
 export function contentsOf(folder) {

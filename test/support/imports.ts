@@ -5,8 +5,7 @@ import {readFileSync} from "node:fs";
 import {fileURLToPath} from "node:url";
 import {gunzipSync} from "node:zlib";
 import {readImport} from "../../src/core/import/read.js";
-import {EVIDENCE_TABLES} from "../../src/core/runs/run.js";
-import {runOf} from "./runs.js";
+import {runOf, withId} from "./runs.js";
 
 export const fixturePath = (name) => fileURLToPath(new URL(`../fixtures/import/${name}`, import.meta.url));
 
@@ -33,8 +32,7 @@ export function importedRun(run_id, content, rest = {}) {
     },
     tables
   );
-  const rows = EVIDENCE_TABLES.map((name) => [name, run[name].map((row) => ({...row, run_id}))]);
-  return {...Object.fromEntries(rows), info: {...run.info, run_id}};
+  return withId(run, run_id);
 }
 
 export const valuesOf = ({tables}, metric) =>

@@ -49,11 +49,9 @@ async function complete(request, response, chat) {
     say(isLoad ? " tok".repeat(perChunk) : wrong ? (env.BAD_ANSWER ?? " !!!!") : " Paris.");
   }
   active--;
-  if (spoilt === "error") send({error: {message: "aborted"}});
-  if (spoilt === "cut") return response.end();
   say("", "length");
   const usage = {prompt_tokens: prompt.split(" ").length, completion_tokens: tokens};
-  if (body.stream_options.include_usage && spoilt !== "uncounted") send({choices: [], usage});
+  if (body.stream_options.include_usage) send({choices: [], usage});
   response.end("data: [DONE]\n\n");
 }
 

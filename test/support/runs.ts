@@ -1,5 +1,6 @@
 import {assembleRun, emptyEvidence} from "../../loaders/store/write.js";
 import {encodeParams} from "../../src/core/runs/params.js";
+import {EVIDENCE_TABLES} from "../../src/core/runs/run.js";
 
 /**
  * A made-up run. Each cell is `{variant, params, samples}`, with any other column of `measurements`. Samples that are
@@ -23,4 +24,9 @@ export function runOf(cells = [], details = {}, evidence = {}) {
     },
     {...emptyEvidence(), measurements, ...evidence}
   );
+}
+
+export function withId(run, run_id) {
+  const tables = EVIDENCE_TABLES.map((name) => [name, run[name].map((row) => ({...row, run_id}))]);
+  return {...Object.fromEntries(tables), info: {...run.info, run_id}};
 }

@@ -7,18 +7,9 @@ import {localHost} from "../../loaders/capture/hosts/local-host.js";
 import {checkedDefinition} from "../../loaders/definition.js";
 import {listRuns} from "../../loaders/store/read.js";
 import {silentLog} from "./command.js";
-import {PACKAGE_DIR, testFolder} from "./folders.js";
+import {PACKAGE_DIR, placesIn, testFolder} from "./folders.js";
 
 export const MOCK = [process.execPath, join(PACKAGE_DIR, "test/support/mock-server.mjs")];
-
-/** A zombie has ended, whether or not anything has reaped it. */
-export function isRunning(pid) {
-  try {
-    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
-  } catch {
-    return false;
-  }
-}
 
 /** `variants` gives each one's variables. The rest overrides `experiment.serving`. */
 export function servingWorkbook(variants = {a: {}}, {replicates = 1, ...overrides} = {}) {
@@ -33,7 +24,7 @@ export function servingWorkbook(variants = {a: {}}, {replicates = 1, ...override
   };
   serving.start = ["env", `MOCK_LOG=${MOCK_LOG}`, ...serving.start];
   const definition = {slug: "knob", title: "Knob", order: 0, experiment: {replicates, serving}, claims: []};
-  const places = {packageDir: PACKAGE_DIR, siteRoot: join(home, "src"), dataDir: join(home, "data")};
+  const places = placesIn(home);
   const log = silentLog();
   const finding = () => checkedDefinition("knob.ts", definition);
   const context = (signal) => ({places, host: localHost(signal, join(home, "cache")), log, signal});

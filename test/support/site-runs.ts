@@ -1,18 +1,12 @@
 // Made-up runs for the browser tests. All are dated before any real one, so a real run stays each page's default.
 
-import {EVIDENCE_TABLES} from "../../src/core/runs/run.js";
 import {DECODE_RUNS} from "./decode-runs.js";
 import {IMPORTED_RUNS} from "./import-runs.js";
 import {PEER_RUNS} from "./peers-run.js";
-import {runOf} from "./runs.js";
+import {runOf, withId} from "./runs.js";
 import {servingRun} from "./serving-runs.js";
 
 export const HOSTILE = `=1+1 <img src=x onerror="window.hacked=1"> 'a' "b" | \${c}`;
-
-function withId(run, run_id) {
-  const tables = EVIDENCE_TABLES.map((name) => [name, run[name].map((row) => ({...row, run_id}))]);
-  return {...Object.fromEntries(tables), info: {...run.info, run_id}};
-}
 
 /** A run of vectorized-loads in which the vector kernel is `gain` times as fast as the scalar one, give or take 0.2%. */
 export function widthRun(id, gain, details = {}) {

@@ -4,12 +4,12 @@
 import {execFile, spawn, spawnSync} from "node:child_process";
 import {once} from "node:events";
 import {existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync} from "node:fs";
-import {createServer} from "node:net";
 import {hostname, tmpdir, userInfo} from "node:os";
 import {join} from "node:path";
 import {promisify} from "node:util";
 import {vi} from "vitest";
 import {which} from "zx";
+import {freePort} from "../../loaders/ports.js";
 
 const DAEMONS = ["/usr/sbin/slurmctld", "/usr/sbin/slurmd"];
 
@@ -24,14 +24,6 @@ export function whyNoSlurm() {
     spawnSync("env", ["DEBIAN_FRONTEND=noninteractive", "sh", "-c", install], {stdio: "ignore", timeout: 240_000});
   }
   return DAEMONS.every(existsSync) ? undefined : "Slurm is not installed: install slurmctld, slurmd and slurm-client";
-}
-
-async function freePort() {
-  const probe = createServer();
-  await once(probe.listen(0, "127.0.0.1"), "listening");
-  const {port} = probe.address();
-  await once(probe.close(), "close");
-  return port;
 }
 
 export async function startSlurm({gpus}) {

@@ -1,12 +1,12 @@
 // A real sshd on loopback, with throwaway keys, behind a relay that counts connections and can cut them.
 
 import {spawn, spawnSync} from "node:child_process";
-import {once} from "node:events";
 import {existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync} from "node:fs";
 import {connect, createServer} from "node:net";
 import {tmpdir, userInfo} from "node:os";
 import {join} from "node:path";
 import {which} from "zx";
+import {freePort, listenOnLoopback} from "../../loaders/ports.js";
 
 const SSHD = "/usr/sbin/sshd";
 const isRoot = process.getuid?.() === 0;
@@ -21,20 +21,13 @@ export function whyNoSshd() {
   return existsSync(SSHD) ? undefined : `there is no ${SSHD}: install openssh-server`;
 }
 
-async function listen(server) {
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  return server.address().port;
-}
-
 /** `path` is a PATH whose ssh reads a config that knows the server as `gpu-box`, and no other host. */
 export async function startSshd(environment = {}) {
   const folder = mkdtempSync(join(tmpdir(), "workbook-sshd-"));
   const write = (name, lines, mode = 0o600) => writeFileSync(join(folder, name), `${lines.join("\n")}\n`, {mode});
   for (const key of ["host", "user"])
     spawnSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", join(folder, key)]);
-  const probe = createServer();
-  const port = await listen(probe);
-  await once(probe.close(), "close");
+  const port = await freePort();
 
   const cache = join(folder, "it's a $(cache) *");
   const variables = Object.entries({WORKBOOK_CACHE: cache, WORKBOOK_LOCKS: folder, HOME: folder, ...environment});
@@ -67,7 +60,7 @@ export async function startSshd(environment = {}) {
     ...[
       "Host gpu-box shared no-key",
       "HostName 127.0.0.1",
-      `Port ${await listen(relay)}`,
+      `Port ${await listenOnLoopback(relay, 0)}`,
       `User ${userInfo().username}`
     ],
     ...[`UserKnownHostsFile ${folder}/known`, "StrictHostKeyChecking accept-new", "BatchMode yes"],

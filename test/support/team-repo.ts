@@ -4,14 +4,11 @@
 import {execFileSync} from "node:child_process";
 import {mkdirSync, writeFileSync} from "node:fs";
 import {dirname, join} from "node:path";
-import {vi} from "vitest";
-import {localHost} from "../../loaders/capture/hosts/local-host.js";
 import {atLeast, fromRounds} from "../../src/core/claims/claims.js";
 import {speedup} from "../../src/core/runs/cells.js";
-import {silentLog} from "./command.js";
 import {check, DEVICE, times} from "./command-workbook.js";
 import {testFolder} from "./folders.js";
-import {toyWorkbook} from "./toy-workbook.js";
+import {contextOf, toyWorkbook} from "./toy-workbook.js";
 
 const measurement = {type: "measurement", name: "fast", variant: "fast", params: {size: 1}, metric: "duration"};
 
@@ -22,7 +19,7 @@ export const BENCH = [
   `echo '${JSON.stringify({...measurement, samples: ["@"]}).replace('"@"', `'"$(seq -s, $ns $((ns + 19)))"'`)}'`
 ].join("\n");
 
-export const fastIsFaster = {
+const fastIsFaster = {
   ...{id: "fast-is-faster", says: "Fast is faster.", quantity: "speed-up", unit: "×", bound: atLeast(1.25)},
   measured: (run) => [fromRounds("1", speedup(run, {of: {variant: "fast"}, over: {variant: "slow"}}))]
 };
@@ -50,7 +47,6 @@ export function teamWorkbook(overrides = {}) {
   const repo = teamRepo();
   const first = repo.commit("Start", {"bench/run.sh": BENCH, "kernels/fast/ns": "echo 1000", README: "Ours."});
   const toy = toyWorkbook({FAKE_GPUS: "", ...overrides});
-  for (const [name, value] of Object.entries(toy.env)) vi.stubEnv(name, value);
   const finding = (experiment = {}) => ({
     ...{slug: "theirs", title: "Theirs", order: 1, claims: [fastIsFaster], conclusion: () => ""},
     experiment: {
@@ -59,7 +55,7 @@ export function teamWorkbook(overrides = {}) {
       ...experiment
     }
   });
-  const context = {places: toy.places, host: localHost(), log: silentLog()};
+  const context = contextOf(toy);
   const ran = () => toy.calls().flatMap((call) => (call.startsWith("ran ") ? Number(call.slice(4)) : []));
   return {toy, repo, first, finding, context, ran, said: () => context.log.lines.join("\n")};
 }

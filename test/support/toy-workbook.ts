@@ -3,7 +3,10 @@
 import {mkdirSync, readFileSync, writeFileSync} from "node:fs";
 import {dirname, join} from "node:path";
 import {pathToFileURL} from "node:url";
-import {PACKAGE_DIR, testFolder} from "./folders.js";
+import {vi} from "vitest";
+import {localHost} from "../../loaders/capture/hosts/local-host.js";
+import {silentLog} from "./command.js";
+import {PACKAGE_DIR, placesIn, testFolder} from "./folders.js";
 
 export const IDLE_GPU = "0, GPU-aaaa, 9.0, 580.1, 0, Test GPU";
 
@@ -45,7 +48,7 @@ export function toyWorkbook(overrides = {}) {
     write(`kernels/${slug}/toy.cu`, TOY_KERNEL);
     write(`kernels/${slug}/toy.h`, "// a header\n");
   }
-  const places = {packageDir: PACKAGE_DIR, siteRoot: join(home, "src"), dataDir: join(home, "data")};
+  const places = placesIn(home);
   const env = {
     PATH: `${join(PACKAGE_DIR, "test/support/fake-gpu")}:${process.env.PATH}`,
     WORKBOOK_ROOT: places.siteRoot,
@@ -58,4 +61,15 @@ export function toyWorkbook(overrides = {}) {
     ...overrides
   };
   return {home, places, env, write, calls: () => readFileSync(env.FAKE_LOG, "utf8").split("\n")};
+}
+
+/** For a capture in this process. It stubs the workbook's variables, which the test file has to unstub. */
+export function contextOf({env, places}, variables = {}) {
+  for (const [name, value] of Object.entries({...env, ...variables})) vi.stubEnv(name, value);
+  return {places, host: localHost(), log: silentLog()};
+}
+
+export function withoutNvcc({host, ...context}) {
+  const run = (command, options) => host.run(command[0] === "nvcc" ? ["false"] : command, options);
+  return {...context, host: {...host, run}};
 }

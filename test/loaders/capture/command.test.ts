@@ -2,24 +2,19 @@ import {readFileSync} from "node:fs";
 import {join} from "node:path";
 import {afterEach, expect, test, vi} from "vitest";
 import {captureAnew, refresh} from "../../../loaders/capture/fresh.js";
-import {localHost} from "../../../loaders/capture/hosts/local-host.js";
 import {failuresOf} from "../../../loaders/capture/report.js";
 import {listRuns} from "../../../loaders/store/read.js";
 import {parseRecord} from "../../../src/core/formats/records.js";
 import {cellValue} from "../../../src/core/runs/cells.js";
-import {silentLog} from "../../support/command.js";
 import {check, commandWorkbook, DEVICE, SOUND, times} from "../../support/command-workbook.js";
 import {PACKAGE_DIR} from "../../support/folders.js";
-import {IDLE_GPU} from "../../support/toy-workbook.js";
+import {contextOf, IDLE_GPU, withoutNvcc} from "../../support/toy-workbook.js";
 
 afterEach(() => vi.unstubAllEnvs());
 
 function setUp(lines, options) {
   const toy = commandWorkbook(lines, options);
-  for (const [name, value] of Object.entries(toy.env)) vi.stubEnv(name, value);
-  const local = localHost();
-  const host = {...local, run: (command, rest) => local.run(command[0] === "nvcc" ? ["false"] : command, rest)};
-  const context = {places: toy.places, host, log: silentLog()};
+  const context = withoutNvcc(contextOf(toy));
   return {
     ...toy,
     log: context.log,

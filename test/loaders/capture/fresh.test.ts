@@ -1,4 +1,3 @@
-import {execFileSync} from "node:child_process";
 import {existsSync, readdirSync, rmSync, truncateSync} from "node:fs";
 import {hostname} from "node:os";
 import {join} from "node:path";
@@ -10,23 +9,16 @@ import {failuresOf} from "../../../loaders/capture/report.js";
 import {loadFindings} from "../../../loaders/findings.js";
 import {listRuns} from "../../../loaders/store/read.js";
 import {cellsOf} from "../../../src/core/runs/cells.js";
-import {silentLog} from "../../support/command.js";
-import {IDLE_GPU, TOY_KERNEL, toyWorkbook} from "../../support/toy-workbook.js";
+import {teamRepo} from "../../support/team-repo.js";
+import {contextOf, IDLE_GPU, TOY_KERNEL, toyWorkbook} from "../../support/toy-workbook.js";
 
 afterEach(() => vi.unstubAllEnvs());
 
 function setUp(overrides) {
   const toy = toyWorkbook(overrides);
-  for (const [name, value] of Object.entries(toy.env)) vi.stubEnv(name, value);
-  const context = {places: toy.places, host: localHost(), log: silentLog()};
-  const git = (...args) =>
-    execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...args], {
-      cwd: toy.home,
-      encoding: "utf8"
-    });
+  const context = contextOf(toy);
   return {
     ...toy,
-    git,
     said: () => context.log.lines.join("\n"),
     build: async (slugs = ["first"]) => refresh(context, await loadFindings(toy.places, slugs)),
     capture: async (options = {}, slug = "second") =>
@@ -147,14 +139,14 @@ test.each([
 
 describe("a run", () => {
   test("records its set-up, source and uncommitted diff, and not the machine's name or folders", async () => {
-    const {capture, git, write, home} = setUp();
-    git("init", "-q");
+    const {capture, write, home} = setUp();
+    const {git} = teamRepo(home);
     git("add", "kernels");
     git("commit", "-qm", "Start");
     write("kernels/second/toy.h", "// uncommitted\n");
     const run = await capture();
     expect(run.info).toMatchObject({gpu: "Test GPU", arch: "sm_90", driver: "580.1", compiler: "nvcc 13.0.1", sms: 10});
-    expect(run.info.commit).toBe(git("rev-parse", "HEAD").trim());
+    expect(run.info.commit).toBe(git("rev-parse", "HEAD"));
     expect(run.sources).toMatchObject([
       {name: "heart", file: "kernels/second/toy.cu", line: 3, text: 'extern "C" __global__ void toy_fast() {}'},
       {name: "diff", text: expect.stringContaining("+// uncommitted")}
@@ -252,13 +244,13 @@ describe("a run", () => {
   });
 
   test("against a git ref compiles that revision's source, and holds both times", async () => {
-    const {capture, git, write} = setUp();
-    git("init", "-q");
+    const {capture, write, home} = setUp();
+    const {git} = teamRepo(home);
     git("add", "kernels");
     git("commit", "-qm", "Start");
     write("kernels/second/toy.h", "// new\n");
     const run = await capture({against: "HEAD"});
-    expect(run.info.against).toBe(git("rev-parse", "HEAD").trim());
+    expect(run.info.against).toBe(git("rev-parse", "HEAD"));
     expect(cellsOf(run, "against_duration")).toHaveLength(4);
     await expect(capture({against: "--output=x"})).rejects.toThrow("that is no commit");
 

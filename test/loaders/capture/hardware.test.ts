@@ -7,7 +7,6 @@ import {archOn, archsOf} from "../../../loaders/capture/cuda/targets.js";
 import {captureAnew, refresh} from "../../../loaders/capture/fresh.js";
 import {listGpus} from "../../../loaders/capture/hosts/gpu.js";
 import {holdGpu} from "../../../loaders/capture/hosts/gpu-lock.js";
-import {localHost} from "../../../loaders/capture/hosts/local-host.js";
 import {wordsOf} from "../../../loaders/capture/hosts/slurm-connection.js";
 import {rowsOf} from "../../../loaders/capture/rows.js";
 import {loadFindings} from "../../../loaders/findings.js";
@@ -15,16 +14,11 @@ import {listRuns} from "../../../loaders/store/read.js";
 import {occupancy} from "../../../src/core/models/occupancy.js";
 import {silentLog} from "../../support/command.js";
 import {commandWorkbook, SOUND} from "../../support/command-workbook.js";
-import {IDLE_GPU, toyWorkbook} from "../../support/toy-workbook.js";
+import {contextOf, IDLE_GPU, toyWorkbook} from "../../support/toy-workbook.js";
 
 afterEach(() => vi.unstubAllEnvs());
 
 const GPUS = ["a", "b", "c"].map((id, index) => `${index}, GPU-${id}, 12.0, 580.1, 0, Test GPU`).join("\n");
-
-function contextOf(toy, variables) {
-  for (const [name, value] of Object.entries({...toy.env, ...variables})) vi.stubEnv(name, value);
-  return {places: toy.places, host: localHost(), log: silentLog()};
-}
 
 /** Each finding notes its GPU, then runs `lines`. */
 function setUp(lines, variables = {}) {

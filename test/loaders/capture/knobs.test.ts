@@ -2,15 +2,13 @@ import {readFileSync} from "node:fs";
 import {join} from "node:path";
 import {afterEach, expect, test, vi} from "vitest";
 import {captureAnew, refresh} from "../../../loaders/capture/fresh.js";
-import {localHost} from "../../../loaders/capture/hosts/local-host.js";
 import {select} from "../../../loaders/capture/plan.js";
 import {checkFinding} from "../../../loaders/check/judge.js";
 import {timesOf} from "../../../loaders/cli/times.js";
 import {compare} from "../../../src/core/compare/comparison.js";
 import {cellsOf, speedup} from "../../../src/core/runs/cells.js";
 import {speedupsOf, timingsOf} from "../../../src/core/sql/derived.js";
-import {silentLog} from "../../support/command.js";
-import {IDLE_GPU, toyWorkbook} from "../../support/toy-workbook.js";
+import {contextOf, IDLE_GPU, toyWorkbook} from "../../support/toy-workbook.js";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -44,7 +42,6 @@ const WIDTHS = [
 function setUp(jobs, more = {}) {
   const toy = toyWorkbook({FAKE_GPUS: IDLE_GPU});
   const log = join(toy.home, "processes");
-  for (const [name, value] of Object.entries({...toy.env, TOY_LOG: log})) vi.stubEnv(name, value);
   toy.write("kernels/own/bench.cjs", BENCH);
   const experiment = {
     ...{sources: ["own/bench.cjs"], excerpts: [], command: {run: ["node", "kernels/own/bench.cjs"]}},
@@ -52,7 +49,7 @@ function setUp(jobs, more = {}) {
   };
   const finding = {slug: "own", title: "Own", order: 3, experiment, claims: [], conclusion: () => ""};
   toy.write("src/findings/own.ts", "");
-  const context = {places: toy.places, host: localHost(), log: silentLog()};
+  const context = contextOf(toy, {TOY_LOG: log});
   return {
     capture: async (selection = {}) => (await captureAnew(context, [finding], selection))[0],
     build: () => refresh(context, [finding]),

@@ -3,21 +3,16 @@ import {join} from "node:path";
 import {range} from "d3-array";
 import {afterEach, expect, test, vi} from "vitest";
 import {captureAnew} from "../../../loaders/capture/fresh.js";
-import {localHost} from "../../../loaders/capture/hosts/local-host.js";
 import {inProcesses} from "../../../loaders/capture/replicates.js";
 import {rowsOf} from "../../../loaders/capture/rows.js";
 import {loadFindings} from "../../../loaders/findings.js";
 import {cellOf, oneProcessCaveat} from "../../../src/core/runs/cells.js";
-import {silentLog} from "../../support/command.js";
 import {check, commandWorkbook, SOUND} from "../../support/command-workbook.js";
-import {IDLE_GPU, toyWorkbook} from "../../support/toy-workbook.js";
+import {contextOf, IDLE_GPU, toyWorkbook} from "../../support/toy-workbook.js";
 
 afterEach(() => vi.unstubAllEnvs());
 
-async function capture({env, places}, findings) {
-  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
-  return (await captureAnew({places, host: localHost(), log: silentLog()}, findings, {}))[0];
-}
+const capture = async (toy, findings) => (await captureAnew(contextOf(toy), findings, {}))[0];
 
 function captureCommand(lines, replicates, env = {}) {
   const toy = commandWorkbook(lines);

@@ -1,4 +1,3 @@
-import {execFileSync} from "node:child_process";
 import {once} from "node:events";
 import {existsSync, readdirSync, rmSync, statSync, symlinkSync, utimesSync} from "node:fs";
 import {createServer} from "node:http";
@@ -17,7 +16,7 @@ import {InputError} from "../../../src/core/errors.js";
 import {cellValue} from "../../../src/core/runs/cells.js";
 import {check} from "../../support/command-workbook.js";
 import {contentsOf} from "../../support/folders.js";
-import {BENCH, teamWorkbook} from "../../support/team-repo.js";
+import {BENCH, teamRepo, teamWorkbook} from "../../support/team-repo.js";
 import {IDLE_GPU, TOY_KERNEL} from "../../support/toy-workbook.js";
 
 afterEach(() => vi.unstubAllEnvs());
@@ -245,8 +244,7 @@ describe("--against a command", () => {
     const {capture, toy} = setUp();
     toy.write("kernels/run.sh", BENCH);
     toy.write("kernels/fast/ns", "echo 1000");
-    const commit = "git init -q && git add kernels && git -c user.name=t -c user.email=t@example.com commit -qm old";
-    execFileSync("sh", ["-c", commit], {cwd: toy.home});
+    teamRepo(toy.home).commit("Old");
     toy.write("kernels/fast/ns", "echo 500");
     const own = {repo: undefined, sources: ["run.sh", "fast/ns"], command: {run: ["sh", "kernels/run.sh"]}};
     expect(againstChanges(await capture(own, {against: "HEAD"}))[0]).toMatchObject({old_ns: 1009.5, verdict: "faster"});

@@ -6,18 +6,17 @@ import {chmodSync, readFileSync} from "node:fs";
 import {join} from "node:path";
 import {afterEach, expect, test, vi} from "vitest";
 import {captureAnew} from "../../../loaders/capture/fresh.js";
-import {localHost} from "../../../loaders/capture/hosts/local-host.js";
 import {compiledRows} from "../../../loaders/capture/program/compiled.js";
 import {importsPackage} from "../../../loaders/capture/program/package.js";
 import {loadFindings} from "../../../loaders/findings.js";
 import {writeFinding} from "../../../loaders/scaffold/finding.js";
 import {draftFromScript} from "../../../loaders/scaffold/script.js";
-import {initWorkbook} from "../../../loaders/scaffold/workbook.js";
 import {cellsOf} from "../../../src/core/runs/cells.js";
 import {silentLog} from "../../support/command.js";
 import {check, commandWorkbook, times} from "../../support/command-workbook.js";
-import {contentsOf, PACKAGE_DIR, testFolder} from "../../support/folders.js";
-import {IDLE_GPU, toyWorkbook} from "../../support/toy-workbook.js";
+import {contentsOf, PACKAGE_DIR, placesIn, testFolder} from "../../support/folders.js";
+import {newWorkbook} from "../../support/new-workbook.js";
+import {contextOf, IDLE_GPU, toyWorkbook, withoutNvcc} from "../../support/toy-workbook.js";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -59,14 +58,11 @@ test("a script on the package gets the package, counters for kernels that it can
   );
   toy.write("bin/ncu", NCU);
   chmodSync(join(toy.home, "bin/ncu"), 0o755);
-  const env = {...toy.env, FAKE_GPUS: IDLE_GPU, PATH: `${toy.home}/bin:${toy.env.PATH}`};
-  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
-  const local = localHost();
-  const host = {...local, run: (command, rest) => local.run(command[0] === "nvcc" ? ["false"] : command, rest)};
+  const context = withoutNvcc(contextOf(toy, {FAKE_GPUS: IDLE_GPU, PATH: `${toy.home}/bin:${toy.env.PATH}`}));
   const sweep = [{params: {size: 1}, jobs: [{variant: "fast", profile: true}]}];
   const finding = {...toy.finding, experiment: {...toy.finding.experiment, sweep, archs: ["sm_100a"]}};
 
-  const [run] = await captureAnew({places: toy.places, host, log: silentLog()}, [finding], {scratch: true});
+  const [run] = await captureAnew(context, [finding], {scratch: true});
   // The longest launch is read on flushed caches, and the one after it on warm ones.
   expect(cellsOf(run, "dram_bytes").map(({name, rounds}) => [name, ...rounds.values()])).toEqual([
     ["tile", 1000],
@@ -101,14 +97,12 @@ test.each([
 /** A workbook, and a script at `path` that declares this. It is a shell script, as is the Python. */
 async function workbookWithScript(path, declared, imports = []) {
   const {home, write} = toyWorkbook();
-  const top = join(home, "book");
-  await initWorkbook(top, PACKAGE_DIR, {examples: false});
+  const {home: top, places} = await newWorkbook(join(home, "book"));
   const files = [path, ...imports].map((file) => join(home, file));
   const declaration = {about: "", gate: {}, metrics: [], files, sweep: [{n: 1}], jobs: [], ...declared};
   for (const file of imports) write(file, "");
   write(path, `cat >"$WORKBOOK_DECLARATION" <<'END'\n${JSON.stringify(declaration)}\nEND`);
   vi.stubEnv("WORKBOOK_PYTHON", "sh");
-  const places = {packageDir: PACKAGE_DIR, siteRoot: join(top, "src"), dataDir: join(top, "data")};
   const make = async () => writeFinding(places, "mine", await draftFromScript(places, "mine", files[0], silentLog()));
   return {places, make, top};
 }
@@ -151,8 +145,7 @@ test.each([
 });
 
 test("new --from names a missing script", async () => {
-  const home = testFolder();
-  const places = {packageDir: PACKAGE_DIR, siteRoot: join(home, "src"), dataDir: join(home, "data")};
+  const places = placesIn(testFolder());
   await expect(draftFromScript(places, "mine", "gone.py", silentLog())).rejects.toThrow(
     "gone.py: there is no such file."
   );

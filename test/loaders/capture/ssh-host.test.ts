@@ -11,7 +11,7 @@ import {loadFindings} from "../../../loaders/findings.js";
 import {listRuns} from "../../../loaders/store/read.js";
 import {againstChanges} from "../../../src/core/compare/against.js";
 import {InputError} from "../../../src/core/errors.js";
-import {silentLog, workbook} from "../../support/command.js";
+import {isRunning, silentLog, workbook} from "../../support/command.js";
 import {commandWorkbook, SOUND} from "../../support/command-workbook.js";
 import {PACKAGE_DIR} from "../../support/folders.js";
 import {startSshd, whyNoSshd} from "../../support/sshd.js";
@@ -42,7 +42,6 @@ async function open(signal) {
 
 /** A command that starts a child, prints the child's id, and waits for it. */
 const PARENT = ["sh", "-c", "sleep 100 & echo $!; wait"];
-const isRunning = (pid) => existsSync(`/proc/${pid}`) && !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
 const expectEnded = (pid) => expect.poll(() => isRunning(Number(pid)), {timeout: 30_000}).toBe(false);
 
 test("capture --host runs a command there, over one connection, and stores the run here", async () => {

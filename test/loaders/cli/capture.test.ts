@@ -1,10 +1,10 @@
-import {readdirSync, readFileSync} from "node:fs";
+import {readdirSync} from "node:fs";
 import {join} from "node:path";
 import {expect, test, vi} from "vitest";
-import {$} from "zx";
-import {startWorkbook, workbook} from "../../support/command.js";
+import {isRunning, startWorkbook, workbook} from "../../support/command.js";
 import {contentsOf, testFolder} from "../../support/folders.js";
 import {fixturePath} from "../../support/imports.js";
+import {teamRepo} from "../../support/team-repo.js";
 import {toyWorkbook} from "../../support/toy-workbook.js";
 
 /** Starts a capture of both findings, and waits until a child hangs: by default, the second one's harness. */
@@ -14,15 +14,6 @@ async function stuckCapture(fault = {FAKE_BENCH: "hang"}) {
   const stalled = () => toy.calls().find((call) => call.startsWith("stalled"));
   const harness = Number((await vi.waitUntil(stalled, {timeout: 60_000, interval: 100})).split(" ")[1]);
   return {...toy, ...command, harness, runs: join(toy.places.dataDir, "runs")};
-}
-
-/** One that has ended stays listed until it is reaped, but with no command line. */
-function isRunning(pid) {
-  try {
-    return process.kill(pid, 0) && (process.platform !== "linux" || readFileSync(`/proc/${pid}/cmdline`).length > 0);
-  } catch {
-    return false;
-  }
 }
 
 test("Ctrl-C ends the harness, says so, and keeps the run that had finished", async () => {
@@ -86,10 +77,7 @@ test("--scratch prints a table of times", async () => {
 
 test("--scratch with --against prints the old time and the verdict beside the new", async () => {
   const {env, home} = toyWorkbook();
-  await $({
-    cwd: home,
-    quiet: true
-  })`git init && git add kernels && git -c user.name=t -c user.email=t@example.com commit -m old`;
+  teamRepo(home).commit("Old");
   const flags = ["capture", "first", "--scratch", "--where", "size=1", "--against", "HEAD"];
   expect((await workbook(flags, env)).stdout).toMatch(
     /^fast +size=1 unroll=4 +1\.01 µs .* 3\.01 µs +0\.335× +faster$/m

@@ -1,16 +1,15 @@
 import {rmSync} from "node:fs";
 import {join} from "node:path";
 import {expect, test} from "vitest";
-import {$} from "zx";
 import {writeRun} from "../../../loaders/store/write.js";
 import {workbook} from "../../support/command.js";
 import {runOf} from "../../support/runs.js";
+import {teamRepo} from "../../support/team-repo.js";
 import {toyWorkbook} from "../../support/toy-workbook.js";
 
 /** A workbook in git, whose `store` adds a run in which the fast variant takes `ns`, or fails its check. */
 function gated() {
-  const {env, places} = toyWorkbook();
-  const git = $({cwd: join(places.dataDir, ".."), quiet: true});
+  const {env, home, places} = toyWorkbook();
   let day = 0;
   const store = async (ns, details) => {
     const cell = (variant, value) =>
@@ -24,7 +23,7 @@ function gated() {
     await writeRun(places.dataDir, run);
     return run.info.run_id;
   };
-  const commit = () => git`git init -q && git add . && git -c user.name=t -c user.email=t@t.test commit -qm runs`;
+  const commit = () => teamRepo(home).commit("Runs");
   return {store, commit, runs: join(places.dataDir, "runs"), check: (...args) => workbook(["check", ...args], env)};
 }
 
@@ -42,7 +41,7 @@ test("a wrong answer fails the gate by name, in a quick run too, and its claim s
 test("--since stays red until the verdict turns back, though the commit's run is deleted", async () => {
   const {store, commit, check, runs} = gated();
   const good = await store(1000);
-  await commit();
+  commit();
   await store(4000);
   const bad = await store(4000);
   rmSync(join(runs, good), {recursive: true});

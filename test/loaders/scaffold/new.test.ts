@@ -14,14 +14,9 @@ import {judgeAll} from "../../../src/core/claims/claims.js";
 import {InputError} from "../../../src/core/errors.js";
 import {encodeParams} from "../../../src/core/runs/params.js";
 import {contentsOf, PACKAGE_DIR, testFolder} from "../../support/folders.js";
+import {newWorkbook} from "../../support/new-workbook.js";
 
 const packageDir = join(PACKAGE_DIR, ".");
-
-async function teamWorkbook() {
-  const home = testFolder();
-  await initWorkbook(home, packageDir, {examples: false});
-  return {home, places: {packageDir, siteRoot: join(home, "src"), dataDir: join(home, "data")}};
-}
 
 /** Made-up times for the whole sweep, in which the second job takes `share` of the first one's time. */
 function runOf({slug, experiment}, share) {
@@ -38,7 +33,7 @@ function runOf({slug, experiment}, share) {
 }
 
 test.each(["cuda", "python"])("a new %s finding adds files only, and its verdict follows the run", async (language) => {
-  const {home, places} = await teamWorkbook();
+  const {home, places} = await newWorkbook();
   const before = contentsOf(home);
   const files = await newFinding(places, "my-idea", language);
   expect(contentsOf(home)).toMatchObject(before);
@@ -54,7 +49,7 @@ test.each(["cuda", "python"])("a new %s finding adds files only, and its verdict
 
 test("the new kernels compile with no warning", async ({skip}) => {
   skip(!which.sync("nvcc", {nothrow: true}), "nvcc is not installed");
-  const {home, places} = await teamWorkbook();
+  const {home, places} = await newWorkbook();
   await newFinding(places, "my-idea", "cuda");
   symlinkSync(join(packageDir, "kernels/harness"), join(home, "kernels/harness"));
   // As one unit, so that CUDA's headers are read once. Each file has its own kThreads.
@@ -68,7 +63,7 @@ test("the new kernels compile with no warning", async ({skip}) => {
 });
 
 test("a bad or taken slug is refused, and nothing is written", async () => {
-  const {home, places} = await teamWorkbook();
+  const {home, places} = await newWorkbook();
   await newFinding(places, "mine", "cuda");
   mkdirSync(join(home, "kernels/old-kernels"));
   const before = contentsOf(home);

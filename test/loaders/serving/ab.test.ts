@@ -5,21 +5,14 @@ import {loadFindings} from "../../../loaders/findings.js";
 import {writeAbFinding} from "../../../loaders/scaffold/ab.js";
 import {writeFinding} from "../../../loaders/scaffold/finding.js";
 import {draftServing} from "../../../loaders/scaffold/serving.js";
-import {initWorkbook} from "../../../loaders/scaffold/workbook.js";
 import {judgeAll} from "../../../src/core/claims/claims.js";
-import {silentLog, startWorkbook} from "../../support/command.js";
-import {PACKAGE_DIR, testFolder} from "../../support/folders.js";
+import {isRunning, silentLog, startWorkbook} from "../../support/command.js";
+import {newWorkbook} from "../../support/new-workbook.js";
 import {servingRun} from "../../support/serving-runs.js";
-import {isRunning, MOCK} from "../../support/serving-workbook.js";
-
-async function teamWorkbook() {
-  const home = testFolder();
-  await initWorkbook(home, join(PACKAGE_DIR, "."), {examples: false});
-  return {home, places: {packageDir: join(PACKAGE_DIR, "."), siteRoot: join(home, "src"), dataDir: join(home, "data")}};
-}
+import {MOCK} from "../../support/serving-workbook.js";
 
 test("one line writes the finding, survives kill -9, resumes, and prints the comparison", async () => {
-  const {home} = await teamWorkbook();
+  const {home} = await newWorkbook();
   const [cwd, MOCK_LOG] = [join(home, "scripts"), join(home, "mock.log")];
   mkdirSync(cwd);
   writeFileSync(join(cwd, "launch.sh"), `#!/bin/sh\n'${MOCK.join("' '")}' --port $PORT\n`, {mode: 0o755});
@@ -52,7 +45,7 @@ const FLAGS = {
 };
 
 test("several variables give every combination, and their text stays text", async () => {
-  const {places} = await teamWorkbook();
+  const {places} = await newWorkbook();
   await writeAbFinding(places, "mix", FLAGS, silentLog());
   const [{experiment, claims}] = await loadFindings(places);
   expect(Object.keys(experiment.serving.variants)).toHaveLength(4);
@@ -70,13 +63,13 @@ test.each([
   [{url: "localhost:30000"}, /--url: it must be an http or https URL/],
   [{concurrency: [4, 4]}, /--concurrency: a value is listed twice/]
 ])("%j is refused, and nothing is written", async (flags, message) => {
-  const {places} = await teamWorkbook();
+  const {places} = await newWorkbook();
   await expect(writeAbFinding(places, "mix", {...FLAGS, ...flags}, silentLog())).rejects.toThrow(message);
   expect(existsSync(join(places.siteRoot, "findings/mix.ts"))).toBe(false);
 });
 
 test("the scaffold is a valid finding, whose conclusion follows the run", async () => {
-  const {places} = await teamWorkbook();
+  const {places} = await newWorkbook();
   await writeFinding(places, "knob", await draftServing(places, "knob"));
   const [{claims, conclusion}] = await loadFindings(places);
   const said = (gain) => conclusion(judgeAll(claims, [], servingRun({"ctas-256": 1, "ctas-512": gain})));

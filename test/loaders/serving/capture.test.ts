@@ -6,7 +6,8 @@ import {refresh} from "../../../loaders/capture/fresh.js";
 import {failuresOf} from "../../../loaders/capture/report.js";
 import {requireRun} from "../../../loaders/store/read.js";
 import {InputError} from "../../../src/core/errors.js";
-import {isRunning, servingWorkbook, valuesOf} from "../../support/serving-workbook.js";
+import {isRunning} from "../../support/command.js";
+import {servingWorkbook, valuesOf} from "../../support/serving-workbook.js";
 
 afterEach(() => vi.unstubAllEnvs());
 

@@ -4,8 +4,10 @@ import {readFileSync, writeFileSync} from "node:fs";
 import {createServer} from "node:http";
 import {join} from "node:path";
 import {afterEach, expect, onTestFinished, test, vi} from "vitest";
+import {freePort} from "../../../loaders/ports.js";
 import {FailureError} from "../../../src/core/errors.js";
-import {isRunning, MOCK, servingWorkbook, valuesOf} from "../../support/serving-workbook.js";
+import {isRunning} from "../../support/command.js";
+import {MOCK, servingWorkbook, valuesOf} from "../../support/serving-workbook.js";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -82,9 +84,7 @@ test.each([
 });
 
 test("a start that returns is waited for, and the old server is stopped first", async () => {
-  const spare = await listening(200);
-  const {port} = spare.address();
-  await once(spare.close(), "close");
+  const port = await freePort();
   const {capture, seen, home, MOCK_LOG} = servingWorkbook(
     {a: {PER_CHUNK: "2"}},
     {

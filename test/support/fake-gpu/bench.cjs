@@ -1,8 +1,8 @@
 #!/usr/bin/env node
-// Stands in for the harness, with made-up times. $FAKE_BENCH makes it misbehave at a shape whose size is $FAKE_AT.
+// Stands in for the harness, with made-up times. $FAKE_BENCH makes it misbehave at the shape whose size is 2.
 
 const {appendFileSync, readFileSync, writeSync} = require("node:fs");
-const {FAKE_BENCH: mode, FAKE_AT: at = "2", FAKE_LOG: log, FAKE_FAST_NS: fast = "1000"} = process.env;
+const {FAKE_BENCH: mode, FAKE_LOG: log, FAKE_FAST_NS: fast = "1000"} = process.env;
 const print = (type, fields) => writeSync(1, `${JSON.stringify({type, ...fields})}\n`);
 const [command, plan] = process.argv.slice(2);
 const {method, replicate, steps} = plan ? JSON.parse(readFileSync(plan, "utf8")) : {};
@@ -25,8 +25,7 @@ function check(step, {variant, settings}, stage, passed) {
 
 function time(step, job) {
   const {variant, settings} = job;
-  if (!check(step, job, "sweep", !(mode === "wrong-in-sweep" && variant === "fast" && step.shape.size === Number(at))))
-    return;
+  if (!check(step, job, "sweep", !(mode === "wrong-in-sweep" && variant === "fast" && step.shape.size === 2))) return;
   const measure = (metric, ns) => {
     const samples = Array.from(
       {length: method.rounds},
@@ -54,7 +53,7 @@ if (command === "describe") {
   });
   for (const [index, step] of steps.entries()) {
     print("step", {index});
-    if (step.action === "time" && step.shape.size === Number(at)) {
+    if (step.action === "time" && step.shape.size === 2) {
       if (mode === "crash") process.kill(process.pid, "SIGSEGV");
       if (mode === "garbage") print("measurement", {metric: "duration"});
       if (mode === "out-of-memory") {

@@ -1,12 +1,11 @@
 // The commands of a serving experiment: their placeholders, their environment and where they run.
 
-import {once} from "node:events";
 import {access, constants, stat} from "node:fs/promises";
-import {type AddressInfo, createServer} from "node:net";
 import {resolve} from "node:path";
 import {which} from "zx";
 import {InputError} from "../../../../src/core/errors.js";
 import type {Serving} from "../../../../src/core/serving/definition.js";
+import {freePort} from "../../../ports.js";
 import type {Outcome} from "../../hosts/host.js";
 import {runHere} from "../../hosts/local-host.js";
 
@@ -28,14 +27,6 @@ const DEFAULT_URL = "http://127.0.0.1:{port}";
 export const urlOf = ({url = DEFAULT_URL}: Serving, port: string): string =>
   url.replaceAll("{port}", port).replace(/(\/v1)?\/*$/, "");
 
-async function freePort(): Promise<string> {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const {port} = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  return `${port}`;
-}
-
 const shellWord = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 export const shellWords = (words: string[]): string => words.map(shellWord).join(" ");
@@ -56,7 +47,7 @@ export function fill(command: string[], values: Setting["values"]): string[] {
 
 export async function settingOf(serving: Serving, variant: string, place: Place, profileDir: string): Promise<Setting> {
   const fixed = serving.url !== undefined && !serving.url.includes("{port}");
-  const port = fixed ? new URL(urlOf(serving, "")).port : await freePort();
+  const port = fixed ? new URL(urlOf(serving, "")).port : `${await freePort()}`;
   const url = urlOf(serving, port);
   const values = {port, url, variant, profileDir};
   const {env = {}, args = []} = serving.variants[variant] ?? {};
