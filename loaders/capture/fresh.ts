@@ -12,6 +12,7 @@ import {writeRun} from "../store/write.js";
 import {type CaptureRequest, captureRun, prepareAll} from "./capture.js";
 import {GpuBusy} from "./hosts/gpu.js";
 import {holdGpu} from "./hosts/gpu-lock.js";
+import {CutShort} from "./hosts/host.js";
 import {cannotCompile, findToolchain, NO_TOOLCHAIN, type Workbench, withWorkbench} from "./hosts/workbench.js";
 import {COMPILED_ARCHS, kindOf} from "./method.js";
 import {type Selection, select} from "./plan.js";
@@ -52,7 +53,12 @@ async function store(
 
 async function captureAndStore(bench: Workbench, context: CaptureContext, request: CaptureRequest): Promise<Run> {
   const started = Date.now();
-  const run = await captureRun(bench, context.places, request);
+  const run = await captureRun(bench, context.places, request).catch((error) => {
+    if (!(error instanceof CutShort)) throw error;
+    throw new CutShort(
+      error.message.replace(/$/m, " Runs that had finished are stored; the one in progress was dropped.")
+    );
+  });
   await store(context, request.finding, run, started);
   return run;
 }

@@ -1,5 +1,6 @@
 import {afterEach, expect, test, vi} from "vitest";
 import {bisect} from "../../loaders/bisect/bisect.js";
+import {localHost} from "../../loaders/capture/hosts/local-host.js";
 import {workbook} from "../support/command.js";
 import {contentsOf} from "../support/folders.js";
 import {teamRepo, teamWorkbook} from "../support/team-repo.js";
@@ -103,6 +104,18 @@ test("says when the ends do not differ or have no verdict, and refuses what it c
   await expect(search({claim: "fastest"})).rejects.toThrow("theirs has no claim fastest. It has fast-is-faster.");
   await expect(search({good: "v9"})).rejects.toThrow("--good v9: that is no commit");
   await expect(search({good: "main", bad: commits[0]})).rejects.toThrow("Give the older commit as --good");
+});
+
+test("an interruption claims no stored run", async () => {
+  const {context, finding, first, toy} = setUp(['echo stalled >>"$FAKE_LOG"; sleep 600']);
+  const stop = new AbortController();
+  const stoppable = {...context, host: localHost(stop.signal), signal: stop.signal};
+  const ended = bisect(stoppable, finding(), {claim: "fast-is-faster", good: first, bad: "main"}).catch(
+    (error) => error
+  );
+  await vi.waitUntil(() => toy.calls().includes("stalled"), {timeout: 60_000});
+  stop.abort();
+  expect((await ended).message).toBe("Interrupted.");
 });
 
 test("the command bisects a workbook's own CUDA kernels, and prints one JSON value even when it fails", async () => {

@@ -41,6 +41,14 @@ test("bisect finds the commit from which the server's answers are wrong", async 
   expect((await bisect(context(), {...finding, claims}, {claim: "right", good, bad: "main"})).commit).toBe(wrong);
 });
 
+test("bisect skips a commit whose server dies, and offers no --resume", async () => {
+  const {repo, finding, context} = setUp(2);
+  const good = repo.commit("Start", launcher("0", "FAULT=exits FAULT_AT=2"));
+  const claims = [{id: "right", unit: "", bound: atMost(0), measured: () => []}];
+  const {tested} = await bisect(context(), {...finding, claims}, {claim: "right", good, bad: "main"});
+  expect(tested).toMatchObject([{verdict: "skipped", reason: expect.stringMatching(/No run was stored\.$/)}]);
+});
+
 test("a finding that does not say where the server's code is has no revisions", async () => {
   await expect(servingWorkbook().capture({against: "HEAD"})).rejects.toThrow("Give experiment.repo");
 });

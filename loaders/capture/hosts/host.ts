@@ -48,9 +48,12 @@ export interface OpenHost extends Host {
 /** A failure that says nothing of the kernels, so nothing goes on without the part that met it. */
 export class HostFailure extends FailureError {}
 
-export class Interrupted extends HostFailure {
+/** The work was ended from outside. The first line of its message is a whole sentence. */
+export class CutShort extends HostFailure {}
+
+export class Interrupted extends CutShort {
   constructor() {
-    super("Interrupted. Runs that had finished are stored; the one in progress was dropped.");
+    super("Interrupted.");
   }
 }
 

@@ -5,7 +5,7 @@ import {randomBytes} from "node:crypto";
 import {createInterface} from "node:readline";
 import pLimit from "p-limit";
 import {FailureError} from "../../../src/core/errors.js";
-import {DEFAULT_SILENCE_MS, HostFailure, Interrupted, type OpenHost, type Outcome, type RunOptions} from "./host.js";
+import {CutShort, DEFAULT_SILENCE_MS, Interrupted, type OpenHost, type Outcome, type RunOptions} from "./host.js";
 import {framed, getScript, MISSING, putScript, runScript} from "./remote-script.js";
 
 export interface Connection {
@@ -107,9 +107,7 @@ export async function hostAt(connection: Connection, signal?: AbortSignal): Prom
   // Once lost, always lost: a caller that goes on without some part must not finish a run with that part missing.
   let lost: FailureError | undefined;
   const lose = (said: string): FailureError => {
-    lost ??= new HostFailure(
-      `Lost the connection to ${destination}. Runs that had finished are stored; the one in progress was dropped.\n${said}`.trim()
-    );
+    lost ??= new CutShort(`Lost the connection to ${destination}.\n${said}`.trim());
     return lost;
   };
   const ask = (request: Exchange): Promise<Reply> =>

@@ -93,11 +93,22 @@ async function serve(
   return withServingLock(places.dataDir, log, signal, async () => {
     const environment = await environmentOfServing(host, finding.experiment);
     const inherited = await environmentOfServing(host, {...finding.experiment, serving: undefined});
-    const trial = Boolean(scratch || against) || "commit" in sources || scopeOf(selection) !== "full";
+    const bisecting = "commit" in sources;
+    const trial = Boolean(scratch || against) || bisecting || scopeOf(selection) !== "full";
     const journal = await openJournal(places.dataDir, slug, plan, [[...sources.files], inherited], trial);
     let traces: PreparedImport[] = [];
     const run = await runFrom(host, places, request, async () => {
-      const finished = await makeStarts({slug, plan, place, oldPlace, journal, log, signal, resume});
+      const finished = await makeStarts({
+        slug,
+        plan,
+        place,
+        oldPlace,
+        journal,
+        log,
+        signal,
+        resume,
+        resumable: !bisecting
+      });
       const rows = servingRows(slug, finished);
       traces = await importTraces(slug, plan, finished, rows, log);
       return {conditions: {...servingConditions(plan, finished), environment}, rows};

@@ -30,6 +30,8 @@ export interface Session {
   log: Log;
   signal?: AbortSignal;
   resume?: boolean;
+  /** Whether `--resume` could take it up. A bisect has no such flag. */
+  resumable: boolean;
 }
 
 /** This machine's GPUs are the server's only if we run it here. Which of them it takes is not known, unless there is one. */
@@ -84,7 +86,10 @@ function describeStart({checks, loads, traces}: Finished): string {
 }
 
 /** What an earlier capture left, where it is asked for. */
-async function resumed({slug, plan, journal, log, resume}: Session, device: Device): Promise<Map<Start, Finished>> {
+async function resumed(
+  {slug, plan, journal, log, resume, resumable}: Session,
+  device: Device
+): Promise<Map<Start, Finished>> {
   const kept = new Map<Start, Finished>();
   for (const start of plan.starts) {
     const finished = await journal.read(start, resume);
@@ -94,7 +99,7 @@ async function resumed({slug, plan, journal, log, resume}: Session, device: Devi
     const unused = (await journal.count()) - kept.size;
     const others = unused > 0 ? ` It leaves out ${formatCount(unused, "start")} made with other settings.` : "";
     log.say(`${slug}: resuming with ${formatCount(kept.size, "finished start")}.${others}`);
-  } else if (kept.size > 0) {
+  } else if (resumable && kept.size > 0) {
     log.warn(
       `${slug}: an earlier capture left ${formatCount(kept.size, "finished start")}. To keep that work, press Ctrl-C before this first start ends, and add --resume.`
     );
@@ -107,7 +112,7 @@ async function resumed({slug, plan, journal, log, resume}: Session, device: Devi
  * server dies or hangs: the others go on, and this then throws, so that `--resume` can make up what is missing.
  */
 export async function makeStarts(session: Session): Promise<Finished[]> {
-  const {slug, plan, journal, log, signal, resume} = session;
+  const {slug, plan, journal, log, signal, resume, resumable} = session;
   const device = await deviceOf(session);
   const done = await resumed(session, device);
   const [made, broken, hide] = [[] as Finished[], new Set<string>(), keyHider(plan.serving)];
@@ -120,7 +125,7 @@ export async function makeStarts(session: Session): Promise<Finished[]> {
       ({seconds}) => seconds
     );
   const wayOn = (): string =>
-    done.size > 0
+    resumable && done.size > 0
       ? `\nNo run was stored, but ${formatCount(done.size, "finished start")} can be kept. To go on, add --resume, as in: workbook capture ${slug} --resume`
       : "\nNo run was stored.";
 
