@@ -56,9 +56,10 @@ export async function withStation<T>(
       if (!(error instanceof GpuBusy && held)) throw error;
       const {gpu, release} = held;
       await release();
-      held = await holdGpu(host, log, {...wish, signal, fits: ({name}) => name === gpu.name});
+      log.say(`GPU ${gpu.index} has turned busy. Looking for another of its model.`);
+      held = await holdGpu(host, log, {...wish, signal, quiet: true, fits: ({name}) => name === gpu.name});
       if (!held || held.gpu.uuid === gpu.uuid) throw error;
-      log.say(`GPU ${gpu.index} has turned busy. Going on with GPU ${held.gpu.index}.`);
+      log.say(`Going on with GPU ${held.gpu.index}.`);
       return onGpu(piece);
     });
   try {
@@ -113,7 +114,9 @@ export async function spread<Task extends {finding: CapturedFinding}, Result>(
     const own = await openAnother?.(signal);
     // Without a GPU or an allocation each, the jobs would time one another.
     const start = async (station: Station) => (station.gpu || own?.allotted ? drain(station) : undefined);
-    await withStation({...context, host: own ?? context.host}, findings, {device, signal}, start).finally(own?.close);
+    await withStation({...context, host: own ?? context.host}, findings, {device, signal, quiet: true}, start).finally(
+      own?.close
+    );
   };
   const leave = (error: unknown): void => {
     if (!(error instanceof ExpectedError)) errors.push(error);

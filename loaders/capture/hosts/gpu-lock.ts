@@ -48,6 +48,8 @@ export interface GpuWish {
   fits?(gpu: Gpu): boolean;
   /** Count one that another capture holds as busy. */
   impatient?: boolean;
+  /** Do not say that it waits, since the holder may be another job of this command. */
+  quiet?: boolean;
   /** Ends the wait. */
   signal?: AbortSignal;
 }
@@ -74,7 +76,7 @@ export async function holdGpu(host: Host, log: Log, wish: GpuWish = {}): Promise
     }
     looks = awaited ? 0 : looks + 1;
     if (looks === (waited ? PATIENCE : 2)) throw new GpuBusy(first); // a capture's load takes a moment to fade
-    if (awaited && !waited)
+    if (awaited && !waited && !wish.quiet)
       log.say(`Waiting for ${gpus.length > 1 ? "a GPU" : `GPU ${first.index}`}, which another capture holds.`);
     waited ||= awaited;
     await sleep(awaited ? RETRY_MS : SETTLE_MS);

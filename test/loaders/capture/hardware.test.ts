@@ -46,10 +46,11 @@ describe("on several GPUs", () => {
 
   test("--jobs spreads findings over the idle ones, never two on one, and keeps their order", async () => {
     const alone = (line) => `${line} "$WORKBOOK_ROOT/$CUDA_VISIBLE_DEVICES" || exit 9`;
-    const {capture, used} = setUp([alone("mkdir"), MEET, alone("rmdir")], {FAKE_BUSY: "GPU-a"});
+    const {capture, context, used} = setUp([alone("mkdir"), MEET, alone("rmdir")], {FAKE_BUSY: "GPU-a"});
     const slugs = ["one", "two", "three", "four"];
     expect((await capture(slugs, {jobs: 8})).map(({info}) => info.experiment)).toEqual(slugs);
     expect(new Set(used())).toEqual(new Set(["GPU-b", "GPU-c"]));
+    expect(context.log.lines.join()).not.toContain("another capture");
   });
 
   test("a finding that fails does not stop the others", async () => {
