@@ -35,7 +35,8 @@ function printSummary(results: Checked[]): void {
   );
   const open = lines(results, "open", "Open");
   const more = open.length > MOST_OPEN ? [`…and ${open.length - MOST_OPEN} more open claims.`] : [];
-  printLines(["", ...lines(results, "losses", "Peer"), ...open.slice(0, MOST_OPEN), ...more]);
+  const remarks = [...lines(results, "losses", "Peer"), ...open.slice(0, MOST_OPEN), ...more];
+  printLines(["", ...remarks, ...(remarks.length > 0 ? [""] : [])]);
 }
 
 function printClaims(results: Checked[], all?: boolean): void {

@@ -38,6 +38,16 @@ test("a wrong answer fails the gate by name, in a quick run too, and its claim s
   expect(stderr).toContain("fast failed its correctness check at ragged");
 });
 
+test("a finding with only a quick run says so, and how to get a full one", async () => {
+  const {store, check} = gated();
+  const id = await store(1000, {scope: "quick"});
+  const {stdout} = await check("first");
+  expect(stdout).toMatch(new RegExp(`^first +only a quick run +not tested +${id}$`, "m"));
+  expect(stdout).toContain("For a full one: workbook capture first");
+  expect(stdout).toMatch(new RegExp(`fast-is-faster +supported.*${id}`));
+  expect(stdout).not.toMatch(/no stored run|There is no run/);
+});
+
 test("--since stays red until the verdict turns back, though the commit's run is deleted", async () => {
   const {store, commit, check, runs} = gated();
   const good = await store(1000);
