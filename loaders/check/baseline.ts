@@ -1,12 +1,11 @@
 // The runs that a commit holds. They are read from git, so deleting one from the working tree hides nothing.
 
-import {execFile} from "node:child_process";
-import {posix} from "node:path";
-import {promisify} from "node:util";
+import {posix, resolve} from "node:path";
 import type {Finding} from "../../src/core/claims/finding.js";
 import {InputError} from "../../src/core/errors.js";
 import {namedImports} from "../../src/core/import/sets.js";
 import {newestFirst, type Run, type RunFiles, type RunInfo, readRun, readRunInfo} from "../../src/core/runs/run.js";
+import {type GitReply, git, namesIn} from "../capture/sources/git.js";
 import {runFiles} from "../store/read.js";
 
 export interface Baseline {
@@ -16,25 +15,24 @@ export interface Baseline {
 }
 
 export async function baselineAt(dataDir: string, ref: string): Promise<Baseline> {
-  const git = (...args: string[]): Promise<Buffer> =>
-    promisify(execFile)("git", ["-C", dataDir, ...args], {encoding: "buffer", maxBuffer: Infinity}).then(
-      ({stdout}) => stdout,
-      ({stderr, message}) => {
-        const cause = `${stderr}`.trim() || message;
-        throw new InputError(
-          `--since ${ref}: git cannot read that commit from ${dataDir} (${cause}). A shallow clone may lack it.`
-        );
-      }
+  const ask = async (...args: string[]): Promise<GitReply> => {
+    const reply = await git("/", ["-C", resolve(dataDir), ...args]); // so that git itself names a missing folder
+    if (reply.ok) return reply;
+    throw new InputError(
+      `--since ${ref}: git cannot read that commit from ${dataDir} (${reply.stderr}). A shallow clone may lack it.`
     );
-  const commit = `${await git("rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`)}`.trim();
-  const paths = `${await git("ls-tree", "-r", "-z", "--name-only", commit, "runs/")}`.split("\0");
+  };
+  const commit = (await ask("rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`)).stdout.trim();
+  const paths = namesIn(await ask("ls-tree", "-r", "-z", "--name-only", commit, "runs/"));
   // A stored run never changes, so the copy on disk serves where there is one.
   const filesOf =
     (id: string): RunFiles =>
     async (file) => {
       const path = posix.join("runs", id, file);
       const stored = await runFiles(dataDir, id)(file);
-      return stored ?? (paths.includes(path) ? git("cat-file", "blob", `${commit}:./${path}`) : undefined);
+      return (
+        stored ?? (paths.includes(path) ? (await ask("cat-file", "blob", `${commit}:./${path}`)).bytes : undefined)
+      );
     };
   const infos: RunInfo[] = [];
   for (const id of paths.flatMap((path) => /^runs\/([^/]+)\/runs\.parquet$/.exec(path)?.[1] ?? []))

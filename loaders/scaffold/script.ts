@@ -3,10 +3,10 @@
 import {existsSync} from "node:fs";
 import {readFile, realpath, stat} from "node:fs/promises";
 import {basename, dirname, join, relative, sep} from "node:path";
-import {$} from "zx";
 import type {Experiment} from "../../src/core/claims/finding.js";
 import {InputError} from "../../src/core/errors.js";
 import {describeParams, matches, type Params} from "../../src/core/runs/params.js";
+import {git} from "../capture/sources/git.js";
 import type {Log} from "../log.js";
 import {homeOf, type Places} from "../places.js";
 import {unlessMissing} from "../store/read.js";
@@ -17,8 +17,8 @@ const isUnder = (folder: string, path: string): boolean => path.startsWith(folde
 
 /** The script's repository, or else its folder. */
 async function topOf(script: string): Promise<string> {
-  const git = await $({cwd: dirname(script), nothrow: true, quiet: true})`git rev-parse --show-toplevel`;
-  return git.ok ? git.stdout.trim() : dirname(script);
+  const {ok, stdout} = await git(dirname(script), ["rev-parse", "--show-toplevel"]);
+  return ok ? stdout.trim() : dirname(script);
 }
 
 /** A module of a package stands for the whole package, so that a file added to it later is copied too. */

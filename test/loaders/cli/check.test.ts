@@ -8,8 +8,8 @@ import {teamRepo} from "../../support/team-repo.js";
 import {toyWorkbook} from "../../support/toy-workbook.js";
 
 /** A workbook in git, whose `store` adds a run in which the fast variant takes `ns`, or fails its check. */
-function gated() {
-  const {env, home, places} = toyWorkbook();
+function gated(variables) {
+  const {env, home, places} = toyWorkbook(variables);
   let day = 0;
   const store = async (ns, details) => {
     const cell = (variant, value) =>
@@ -66,4 +66,12 @@ test("--since stays red until the verdict turns back, though the commit's run is
     status: 2,
     stderr: expect.stringContaining("no-such-ref")
   });
+});
+
+test("--since works in a git hook, which exports a path to the repository from its top", async () => {
+  const {store, commit, check} = gated({GIT_DIR: ".git"});
+  await store(1000);
+  commit();
+  await store(4000);
+  expect(await check("--since", "HEAD")).toMatchObject({status: 1, stderr: expect.stringContaining("turned refuted")});
 });
