@@ -56,6 +56,13 @@ test("several variables give every combination, and their text stays text", asyn
   );
 });
 
+test("values that differ only in a sign or in case get claims of their own", async () => {
+  const {places} = await newWorkbook();
+  await writeAbFinding(places, "mix", {...FLAGS, env: {X: ["0", "1", "-1", "a", "A"]}}, silentLog());
+  const [{claims}] = await loadFindings(places);
+  expect(claims.map(({id}) => id)).toEqual(["x-1-is-faster", "x-1-is-faster-2", "x-a-is-faster", "x-a-is-faster-4"]);
+});
+
 test.each([
   [{serve: "./missing.sh"}, /there is no file/],
   [{env: {A: ["1"]}}, /nothing to compare/],
