@@ -10,7 +10,6 @@ import {kindOf} from "../capture/method.js";
 import {type Selection, select} from "../capture/plan.js";
 import {replicatesOf} from "../capture/replicates.js";
 import {captureServing, planFor, requireRevisions} from "../capture/serving/capture.js";
-import {DEFAULT_STARTS} from "../capture/serving/plan.js";
 import {git, mustGit} from "../capture/sources/git.js";
 import {requireCommit} from "../capture/sources/repository.js";
 import {readRevision, repositoryOf} from "../capture/sources/revision.js";
@@ -50,14 +49,14 @@ function claimOf({slug, claims}: Finding, id: string): Claim {
 
 /** Each further attempt takes more processes, which narrows the interval. Two would give a wider one than one does. */
 function forAttempt(finding: CapturedFinding, attempt: number): CapturedFinding {
-  const {serving, replicates = serving ? DEFAULT_STARTS : replicatesOf(finding.experiment)} = finding.experiment;
+  const replicates = replicatesOf(finding.experiment);
   const more = attempt > 1 && replicates > 1 && {replicates: replicates * attempt};
   return {...finding, experiment: {...finding.experiment, excerpts: [], ...more}};
 }
 
 const short = (commit: string): string => commit.slice(0, 12);
 
-export function describeTrial({verdict, estimate, low, high, reason}: Trial, {unit}: Claim): string {
+function describeTrial({verdict, estimate, low, high, reason}: Trial, {unit}: Claim): string {
   if (verdict === "skipped") return `skipped. ${reason}`;
   return estimate === null ? verdict : `${verdict}, at ${formatReading({estimate, low, high}, unit)}`;
 }

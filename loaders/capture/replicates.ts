@@ -7,18 +7,19 @@ import {type HarnessRecord, recordsOf} from "../../src/core/formats/records.js";
 import {isFact} from "../../src/core/runs/metrics.js";
 import {encodeParams} from "../../src/core/runs/params.js";
 import type {Method} from "../../src/core/runs/run.js";
-import {METHOD} from "./method.js";
+import {kindOf, METHOD} from "./method.js";
 import {keepJobs, type Replicate} from "./plan.js";
 import {failedVariants} from "./trust.js";
 import {inTurns, type Turn} from "./turns.js";
 
-const DEFAULT_REPLICATES = 5;
+/** By the kind of experiment. A server's are its starts. */
+export const DEFAULT_REPLICATES = {cuda: 5, command: 1, serving: 3};
 
 /** A record, with the process that printed it and the number that its first round has in the whole run. */
 export type Taken = HarnessRecord & {replicate?: number; firstSample?: number};
 
-export const replicatesOf = ({replicates, command}: Experiment): number =>
-  replicates ?? (command ? 1 : DEFAULT_REPLICATES);
+export const replicatesOf = (experiment: Partial<Experiment>): number =>
+  experiment.replicates ?? DEFAULT_REPLICATES[kindOf(experiment)];
 
 const roundsEach = (count: number): number => Math.ceil(METHOD.rounds / count);
 

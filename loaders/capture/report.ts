@@ -7,6 +7,7 @@ import {formatNumber} from "../../src/core/format.js";
 import {oneProcessCaveat} from "../../src/core/runs/cells.js";
 import type {Run} from "../../src/core/runs/run.js";
 import type {Log} from "../log.js";
+import {replicatesOf} from "./replicates.js";
 
 /** Why a run counts as failed; empty if it does not. A planted fault is meant to fail. */
 export function failuresOf({checks, sanitizer}: Run): string[] {
@@ -33,7 +34,9 @@ const SHOWN_FAILURES = 8;
 export function reportRun(log: Log, finding: Finding, run: Run, previous: Run | undefined): void {
   for (const {topic, text} of run.notes) log.say(`  left out (${topic}): ${text}`);
   const caveat = oneProcessCaveat(run);
-  if (caveat) log.say(`  ${caveat} Set experiment.replicates to cover it.`);
+  const cure =
+    replicatesOf(finding.experiment ?? {}) > 1 ? "A full capture covers it" : "Set experiment.replicates to cover it";
+  if (caveat) log.say(`  ${caveat} ${cure}.`);
   const disturbed = run.rounds.filter((round) => round.disturbed).length;
   if (disturbed > 0)
     log.warn(`${disturbed} of ${run.rounds.length} rounds were disturbed. They are kept, and flagged.`);

@@ -12,6 +12,7 @@ import {type CaptureRequest, runFrom} from "../capture.js";
 import type {HostOptions} from "../hosts/open.js";
 import {NO_TOOLCHAIN, type Workbench, withWorkbench} from "../hosts/workbench.js";
 import {scopeOf} from "../plan.js";
+import {replicatesOf} from "../replicates.js";
 import {placeSources} from "../sources/place.js";
 import type {Sources} from "../sources/sources.js";
 import {sourcesWithinReach} from "../stale.js";
@@ -66,7 +67,7 @@ export function planFor(
     if (options[flag as keyof typeof REFUSED] !== undefined)
       throw new InputError(`--${flag} does not apply to ${slug}, which starts a server. ${cure}.`);
   if (options.against !== undefined) requireRevisions({slug, experiment}, "--against");
-  return planOf(slug, experiment.serving as Serving, experiment.replicates, options);
+  return planOf(slug, experiment.serving as Serving, replicatesOf(experiment), options);
 }
 
 type Keep = (run: Run, traces: PreparedImport[]) => Promise<void>;

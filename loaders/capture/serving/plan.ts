@@ -6,8 +6,6 @@ import {formatCount, listOf} from "../../../src/core/format.js";
 import type {Profile, Serving} from "../../../src/core/serving/definition.js";
 import type {Selection} from "../plan.js";
 
-export const DEFAULT_STARTS = 3;
-
 export interface Start {
   variant: string;
   replicate: number;
@@ -48,10 +46,10 @@ function selected(slug: string, serving: Serving, {quick, variants = [], where =
 const profileOf = ({profile}: Serving): Profile => (typeof profile === "object" ? profile : {});
 
 /** The order turns round each time (AB, BA, AB), so that a machine that drifts favours no variant. */
-export function planOf(slug: string, whole: Serving, starts: number | undefined, selection: Selection): Plan {
+export function planOf(slug: string, whole: Serving, starts: number, selection: Selection): Plan {
   const serving = selected(slug, whole, selection);
   const [profile, names] = [profileOf(serving), Object.keys(serving.variants)];
-  const replicates = selection.quick || serving.concurrency.length === 0 ? 1 : (starts ?? DEFAULT_STARTS);
+  const replicates = selection.quick || serving.concurrency.length === 0 ? 1 : starts;
   // Where `stop` is needed, the traces are likely on another machine, so a profile has to be asked for.
   const profiles = (variant: string): boolean =>
     Boolean(serving.profile ?? !serving.stop) && (profile.variants ?? names).includes(variant);

@@ -134,6 +134,15 @@ test("a finding that only profiles starts each variant once, and needs no gate",
   expect([seen("start").length, run.measurements.length, run.traces.length]).toEqual([1, 0, 2]);
 });
 
+test.each([
+  [1, "Set experiment.replicates"],
+  [3, "A full capture covers it"]
+])("a quick look at a finding of %i starts says how to get an interval", async (replicates, cure) => {
+  const {capture, said} = servingWorkbook(undefined, {replicates});
+  await capture({quick: true, scratch: true});
+  expect(said()).toContain(cure);
+});
+
 test("a build starts no server unless the finding opts in, and then only when it is stale", async () => {
   const {context, finding, serving, seen, places} = servingWorkbook();
   expect(await refresh(context(), [finding()])).toEqual([]);
