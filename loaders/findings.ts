@@ -21,8 +21,10 @@ export async function loadFindings({siteRoot}: Places, slugs: string[] = [], {an
   const folder = join(siteRoot, "findings");
   const known = (await readdir(folder)).flatMap((file) => /^(.+)\.ts$/.exec(file)?.[1] ?? []);
   const unknown = slugs.find((slug) => !known.includes(slug));
-  if (unknown !== undefined)
-    throw new InputError(`There is no finding named ${unknown}. The findings are ${known.join(", ")}.`);
+  if (unknown !== undefined) {
+    const others = known.length > 0 ? `The findings are ${known.join(", ")}.` : "To write one: workbook new SLUG";
+    throw new InputError(`There is no finding named ${unknown}. ${others}`);
+  }
   const wanted = known.filter((slug) => slugs.length === 0 || slugs.includes(slug));
   const findings = await Promise.all(wanted.map((slug) => loadDefinition(join(folder, `${slug}.ts`), slug, anew)));
   return findings.sort((a, b) => a.order - b.order);

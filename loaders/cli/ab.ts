@@ -25,7 +25,7 @@ export const ab = new Command("ab")
     "a variable and its values; the first is the baseline; may be repeated",
     addVariable
   )
-  .option("--concurrency <list>", "the numbers of clients", wholeNumbers, [48, 64, 80, 96])
+  .option("--concurrency <list>", "the numbers of clients, such as 48,96", wholeNumbers, [48, 64, 80, 96])
   .option("--gate <command>", "checks the answers of $WORKBOOK_URL under load; by default, one prompt does")
   .option("--url <url>", "where the server listens, if its port is fixed")
   .option("--stop <command>", "stops the server, where --serve returns")

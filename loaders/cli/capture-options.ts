@@ -26,7 +26,7 @@ const addName = (name: string, names: string[] = []): string[] => [...names, nam
 
 export const withMeasuringOptions = (command: Command): Command =>
   command
-    .option("--quick", "a few shapes, with no counters")
+    .option("--quick", "a few shapes and no counters; for a server, one start at the highest load")
     .option("--variant <name>", "only this variant; may be repeated", addName)
     .option("--where <key=value>", "only cells with this parameter; may be repeated", addCondition)
     .option("--device <n>", "the GPU, as nvidia-smi numbers it; by default, an idle one", wholeNumber(0))

@@ -25,7 +25,7 @@ export async function failIfWrong(runs: Run[]): Promise<void> {
 }
 
 export const capture = withMeasuringOptions(new Command("capture"))
-  .description("check, time and profile kernels on a GPU, even where a stored run is fresh")
+  .description("check, time and profile a finding's kernels or server, even where a stored run is fresh")
   .argument("[slug...]", "the findings; by default, all of this workbook's own")
   .option("--jobs <n>", "capture up to this many findings at once, each on an idle GPU", wholeNumber(1))
   .option("--scratch", "print the times, and store nothing")

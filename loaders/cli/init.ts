@@ -2,6 +2,7 @@ import {resolve} from "node:path";
 import {Command} from "commander";
 import {streamLog} from "../log.js";
 import {PACKAGE_DIR} from "../places.js";
+import {readTemplate} from "../scaffold/files.js";
 import {jsonOption} from "./options.js";
 import {printJson} from "./print.js";
 
@@ -19,6 +20,6 @@ export const init = new Command("init")
       `${resolve(dir)} is a workbook. Files and links added: ${written.length}. Left as they were: ${kept.length}.`
     );
     if (kept.includes(".gitignore") && written.includes("src/core"))
-      log.say("Your .gitignore was kept. Add /dist/, /data/.staging/ and /data/.capture.lock* to it.");
+      log.say(`Your .gitignore was kept. It needs these lines:\n${(await readTemplate("gitignore")).trim()}`);
     log.say("Next, in that folder: workbook build, or workbook new SLUG.");
   });

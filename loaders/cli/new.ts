@@ -13,7 +13,7 @@ interface Options {
 }
 
 export const newCommand = new Command("new")
-  .description("write a working finding to edit: a page, a definition and a small kernel")
+  .description("write a working finding to edit: a page, a definition and, by default, a small CUDA kernel")
   .argument("<slug>", "its name, such as fused-norm")
   .option("--python", "a Triton kernel against PyTorch, in place of CUDA")
   .addOption(new Option("--serving", "a server's throughput, with recipes for SGLang and vLLM").conflicts("python"))
@@ -36,5 +36,7 @@ export const newCommand = new Command("new")
       : await newFinding(places(), slug, python ? "python" : "cuda");
     if (json) return printJson({finding: slug, files});
     for (const file of files) log.say(`Wrote ${relative(".", file)}`);
-    log.say(`Next: workbook capture ${slug}, then workbook preview.`);
+    log.say(
+      `Next: ${serving ? "name your server and variants in the definition, then " : ""}workbook capture ${slug}, then workbook preview.`
+    );
   });

@@ -1,9 +1,11 @@
-import {mkdir, rm, writeFile} from "node:fs/promises";
-import {dirname} from "node:path";
+import {mkdir, readFile, rm, writeFile} from "node:fs/promises";
+import {dirname, join} from "node:path";
 import {fileURLToPath} from "node:url";
 import {InputError, messageOf} from "../../src/core/errors.js";
 
 export const TEMPLATES = fileURLToPath(new URL("templates", import.meta.url));
+
+export const readTemplate = (path: string): Promise<string> => readFile(join(TEMPLATES, path), "utf8");
 
 /** Makes something at a path, with its folders. False, with nothing changed, where the path is already taken. */
 export async function createNew(path: string, create: () => Promise<void>): Promise<boolean> {

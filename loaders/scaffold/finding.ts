@@ -1,11 +1,11 @@
 // A new finding that works as it stands. It takes new files only: no list has to name it.
 
 import {lstatSync} from "node:fs";
-import {readdir, readFile, rm} from "node:fs/promises";
+import {readdir, rm} from "node:fs/promises";
 import {join} from "node:path";
 import {InputError} from "../../src/core/errors.js";
 import {homeOf, type Places} from "../places.js";
-import {TEMPLATES, writeNew} from "./files.js";
+import {readTemplate, TEMPLATES, writeNew} from "./files.js";
 
 export type Language = "cuda" | "python";
 
@@ -36,8 +36,6 @@ function checkSlug(places: Places, slug: string, draft: Draft): void {
   ].find((path) => lstatSync(path, {throwIfNoEntry: false}));
   if (taken) throw new InputError(`The slug ${slug} is taken: ${taken} exists. Choose another.`);
 }
-
-export const readTemplate = (path: string): Promise<string> => readFile(join(TEMPLATES, path), "utf8");
 
 /** Each file's text, by its path. */
 export type Draft = Map<string, string>;

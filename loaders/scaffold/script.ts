@@ -11,7 +11,8 @@ import type {Log} from "../log.js";
 import {homeOf, type Places} from "../places.js";
 import {unlessMissing} from "../store/read.js";
 import {type Declaration, declarationOf} from "./declaration.js";
-import {type Draft, draftFinding, readTemplate} from "./finding.js";
+import {readTemplate} from "./files.js";
+import {type Draft, draftFinding} from "./finding.js";
 
 const isUnder = (folder: string, path: string): boolean => path.startsWith(folder + sep);
 

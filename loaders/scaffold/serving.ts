@@ -1,10 +1,9 @@
 // A new serving finding: from the recipes, or from what `workbook ab` was given.
 
-import {readFile} from "node:fs/promises";
 import {join} from "node:path";
 import type {Serving} from "../../src/core/serving/definition.js";
 import type {Places} from "../places.js";
-import {TEMPLATES} from "./files.js";
+import {readTemplate} from "./files.js";
 import {type Draft, draftFinding} from "./finding.js";
 
 /** As it would be typed: on one line where that fits. */
@@ -21,13 +20,14 @@ function sourceOf(value: unknown, indent = ""): string {
 }
 
 export async function draftServing(places: Places, slug: string, serving?: Serving, replicates = 3): Promise<Draft> {
-  const recipes = (): Promise<string> => readFile(join(TEMPLATES, "serving/recipes.ts.txt"), "utf8");
   const page = join(places.siteRoot, "findings", slug);
   return draftFinding(
     slug,
     {[`${page}.md`]: "serving/finding.md", [`${page}.ts`]: "serving/definition.ts.txt"},
     {
-      serving: serving ? `const serving: Serving = ${sourceOf(serving)};` : (await recipes()).trim(),
+      serving: serving
+        ? `const serving: Serving = ${sourceOf(serving)};`
+        : (await readTemplate("serving/recipes.ts.txt")).trim(),
       replicates: `${replicates}`
     }
   );

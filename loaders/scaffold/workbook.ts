@@ -1,7 +1,7 @@
 // A team's own workbook. It holds the team's findings, kernels and data; the package supplies the rest of the site.
 
 import {existsSync, realpathSync} from "node:fs";
-import {cp, lstat, mkdir, readdir, readFile, realpath, rename, symlink} from "node:fs/promises";
+import {cp, lstat, mkdir, readdir, realpath, rename, symlink} from "node:fs/promises";
 import {dirname, join, relative} from "node:path";
 import {InputError, messageOf} from "../../src/core/errors.js";
 import {isRunId} from "../../src/core/runs/run.js";
@@ -10,7 +10,7 @@ import {EXAMPLE_PAGES, MARKER} from "../places.js";
 import {withDataLock} from "../store/lock.js";
 import {runDir, unlessMissing} from "../store/read.js";
 import {stagingDir} from "../store/write.js";
-import {createNew, TEMPLATES, writeNew} from "./files.js";
+import {createNew, readTemplate, writeNew} from "./files.js";
 
 export interface Initialized {
   /** Paths from the workbook's folder. */
@@ -77,7 +77,7 @@ export async function initWorkbook(
   };
 
   await write(MARKER, '{"version": 1}\n');
-  await write(".gitignore", await readFile(join(TEMPLATES, "gitignore"), "utf8"));
+  await write(".gitignore", await readTemplate("gitignore"));
   await write("src/package.json", '{"type": "module"}\n');
   await link("src/core"); // so that a definition's `../core/…` resolves in Node and in an editor, as it does on a page
   for (const path of ["src/findings", "kernels", "data/runs", "data/reported"]) await write(`${path}/.gitkeep`, "");

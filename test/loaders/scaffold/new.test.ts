@@ -13,6 +13,7 @@ import {assembleRun, emptyEvidence} from "../../../loaders/store/write.js";
 import {judgeAll} from "../../../src/core/claims/claims.js";
 import {InputError} from "../../../src/core/errors.js";
 import {encodeParams} from "../../../src/core/runs/params.js";
+import {workbook} from "../../support/command.js";
 import {contentsOf, PACKAGE_DIR, testFolder} from "../../support/folders.js";
 import {newWorkbook} from "../../support/new-workbook.js";
 
@@ -93,4 +94,15 @@ test("init refuses a file, and a folder whose src/core is its own", async () => 
   await expect(initWorkbook(home, packageDir, {examples: true})).rejects.toThrow(/src\/core: it exists/);
   await expect(initWorkbook(join(home, "src/core/main.c"), packageDir, {examples: true})).rejects.toThrow(InputError);
   expect(Object.keys(contentsOf(home))).toEqual(["src/core/main.c"]);
+});
+
+test("init names every line that a kept .gitignore needs", async () => {
+  const [home, fresh] = [testFolder(), await newWorkbook()];
+  writeFileSync(join(home, ".gitignore"), "mine");
+  const {stderr} = await workbook(["init", home, "--no-examples"]);
+  expect(stderr).toContain(readFileSync(join(fresh.home, ".gitignore"), "utf8"));
+});
+
+test("a workbook with no finding says how to write one", async () => {
+  await expect(loadFindings((await newWorkbook()).places, ["mine"])).rejects.toThrow("workbook new SLUG");
 });
