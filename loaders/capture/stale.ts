@@ -1,19 +1,19 @@
 // Which findings a build has to capture, and why.
 
-import type {CapturedFinding} from "../../src/core/claims/finding.js";
-import {FailureError} from "../../src/core/errors.js";
+import type {Benchmark, CapturedFinding} from "../../src/core/claims/finding.js";
 import {defaultRun, type RunInfo} from "../../src/core/runs/run.js";
+import type {Log} from "../log.js";
 import {listRuns, openChosenRun} from "../store/read.js";
 import type {CaptureRequest} from "./capture.js";
 import {archOn, archsOf} from "./cuda/targets.js";
 import {environmentOf, withoutHomes} from "./environment.js";
 import {cardOf, type Gpu} from "./hosts/gpu.js";
-import {HostFailure} from "./hosts/host.js";
+import {isOwnFailure} from "./hosts/host.js";
 import {cannotCompile, type Toolchain} from "./hosts/workbench.js";
 import {versionOf} from "./program/command.js";
 import {withVersion} from "./program/package.js";
 import {RepoUnavailable} from "./sources/repository.js";
-import {readSources} from "./sources/sources.js";
+import {readSources, type Sources} from "./sources/sources.js";
 import type {CaptureContext} from "./stations.js";
 
 export type Need = CaptureRequest & {why: string};
@@ -24,39 +24,58 @@ export interface Means {
   gpu?: Gpu;
 }
 
-/** The compiler that a run of the finding would record, and its GPU; or why the finding cannot run here. */
-async function setUpFor(
-  {places, host, log}: CaptureContext,
-  finding: CapturedFinding,
-  {toolchain, gpu}: Means
-): Promise<{compiler: string; gpu?: Gpu} | string> {
-  const {slug, experiment} = finding;
-  if (experiment.command) {
-    if (!gpu) return "A build runs its command only on an idle GPU.";
-    try {
-      const {files} = await readSources(places, finding);
-      return {compiler: await versionOf(host, withVersion(experiment.command, files)), gpu};
-    } catch (error) {
-      if (error instanceof RepoUnavailable) return error.message;
-      if (!(error instanceof FailureError) || error instanceof HostFailure) throw error;
-      return error.message;
-    }
-  }
-  if (!toolchain) return "It needs nvcc.";
-  const lacks = archsOf(experiment).map((arch) => cannotCompile(toolchain, arch));
-  const arch = gpu && archOn(experiment, gpu.arch);
-  const obstacle = gpu && (arch ? cannotCompile(toolchain, arch) : `${slug} is not for ${gpu.arch}.`);
-  if (obstacle) log.say(`Timing skipped: ${obstacle} Using the stored runs.`);
-  if (gpu && !obstacle) return {compiler: toolchain.compiler, gpu};
-  return lacks.every(Boolean) ? (lacks[0] as string) : {compiler: toolchain.compiler};
+/** What a run of a finding would be made of here. */
+interface SetUp {
+  sources: Sources;
+  compiler: string;
+  gpu?: Gpu;
+}
+
+function skip(log: Log, {slug}: CapturedFinding, why: string): undefined {
+  log.say(`${slug}: skipped. ${why}`);
 }
 
 /** Undefined, with the reason said, where this machine cannot reach the finding's repository. */
 export const sourcesWithinReach = ({places, log}: CaptureContext, finding: CapturedFinding) =>
   readSources(places, finding).catch((error): undefined => {
     if (!(error instanceof RepoUnavailable)) throw error;
-    log.say(`${finding.slug}: skipped. ${error.message}`);
+    return skip(log, finding, error.message);
   });
+
+async function commandSetUp(
+  context: CaptureContext,
+  finding: CapturedFinding,
+  command: Benchmark,
+  {gpu}: Means
+): Promise<SetUp | undefined> {
+  const {host, log} = context;
+  if (!gpu) return skip(log, finding, "A build runs its command only on an idle GPU.");
+  try {
+    const sources = await sourcesWithinReach(context, finding);
+    return sources && {sources, gpu, compiler: await versionOf(host, withVersion(command, sources.files))};
+  } catch (error) {
+    if (!isOwnFailure(error)) throw error;
+    return skip(log, finding, error.message);
+  }
+}
+
+async function cudaSetUp(
+  context: CaptureContext,
+  finding: CapturedFinding,
+  {toolchain, gpu}: Means
+): Promise<SetUp | undefined> {
+  const {log} = context;
+  const {slug, experiment} = finding;
+  if (!toolchain) return skip(log, finding, "It needs nvcc.");
+  const lacks = archsOf(experiment).map((arch) => cannotCompile(toolchain, arch));
+  const arch = gpu && archOn(experiment, gpu.arch);
+  const obstacle = gpu && (arch ? cannotCompile(toolchain, arch) : `${slug} is not for ${gpu.arch}.`);
+  if (obstacle) log.say(`Timing skipped: ${obstacle} Using the stored runs.`);
+  const timedOn = obstacle ? undefined : gpu;
+  if (!timedOn && lacks.every(Boolean)) return skip(log, finding, lacks[0] as string);
+  const sources = await sourcesWithinReach(context, finding);
+  return sources && {sources, gpu: timedOn, compiler: toolchain.compiler};
+}
 
 /** A slice's run bears the name that CUDA gave it, which is the card's and more. */
 const isFrom = (info: RunInfo, gpu: Gpu): boolean =>
@@ -69,15 +88,11 @@ async function needOf(
   stored: RunInfo[]
 ): Promise<Need[]> {
   const {places, host, log} = context;
-  const setUp = await setUpFor(context, finding, means);
-  if (typeof setUp === "string") {
-    log.say(`${finding.slug}: skipped. ${setUp}`);
-    return [];
-  }
-  const sources = await sourcesWithinReach(context, finding);
-  if (!sources) return [];
+  const {command} = finding.experiment;
+  const setUp = await (command ? commandSetUp(context, finding, command, means) : cudaSetUp(context, finding, means));
+  if (!setUp) return [];
 
-  const {compiler, gpu} = setUp;
+  const {sources, compiler, gpu} = setUp;
   const environment = await environmentOf(host, finding.experiment);
   const sieves: [why: string, keeps: (info: RunInfo) => boolean][] = [
     ["there is no full run yet", (info) => info.scope === "full" && (!gpu || isFrom(info, gpu))],

@@ -1,12 +1,11 @@
 // Compiled evidence: what the compiler made of each kernel, for each architecture. It needs no GPU.
 
-import {FailureError} from "../../../src/core/errors.js";
 import {countInstructions} from "../../../src/core/formats/instructions.js";
 import {parsePtxasLog} from "../../../src/core/formats/ptxas.js";
 import type {RecordOf} from "../../../src/core/formats/records.js";
 import {archNumber} from "../../../src/core/models/architectures.js";
 import type {Evidence} from "../../store/write.js";
-import {HostFailure} from "../hosts/host.js";
+import {isOwnFailure} from "../hosts/host.js";
 import {cannotCompile, type Workbench} from "../hosts/workbench.js";
 import {COMPILE_FLAGS} from "../method.js";
 import {closureOf, nameOf, type SourceFiles} from "../sources/layout.js";
@@ -133,7 +132,7 @@ export async function compiledEvidence(
   const failures: Compiled["notes"] = [];
   const tryToInspect = (unit: string, arch: string) =>
     inspect(bench, unit, files, arch, kernels).catch((error) => {
-      if (required.includes(arch) || !(error instanceof FailureError) || error instanceof HostFailure) throw error;
+      if (required.includes(arch) || !isOwnFailure(error)) throw error;
       const text = `${nameOf(unit)} does not compile for ${arch}. Name the finding's architectures in experiment.archs.`;
       failures.push({topic: arch, text});
       return {resources: [], instructions: []};

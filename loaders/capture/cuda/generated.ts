@@ -1,9 +1,9 @@
 // A variant whose kernels a Python script compiles on the host. Whatever goes wrong with it costs that variant alone.
 
 import {type Experiment, GENERATOR, type Generated} from "../../../src/core/claims/finding.js";
-import {FailureError, messageOf} from "../../../src/core/errors.js";
+import {FailureError} from "../../../src/core/errors.js";
 import type {Evidence} from "../../store/write.js";
-import {HostFailure, hostPython, mustRun, notInstalled} from "../hosts/host.js";
+import {hostPython, isOwnFailure, mustRun, notInstalled} from "../hosts/host.js";
 import {keepJobs} from "../plan.js";
 import type {SourceFiles} from "../sources/sources.js";
 import {make} from "./compile.js";
@@ -58,13 +58,13 @@ export async function withGenerated<Measured>(
     const sources = [{name: GENERATOR, file: `kernels/${generated.script}`, line: 1, text: version}];
     return {...measured, notes: [], sources};
   } catch (error) {
-    if (!(error instanceof FailureError) || error instanceof HostFailure) throw error;
+    if (!isOwnFailure(error)) throw error;
     const others = ({variant}: {variant: string}): boolean => variant !== generated.variant;
     const measured = await measure(harness, {
       ...experiment,
       gate: keepJobs(gate, others),
       sweep: keepJobs(sweep, others)
     });
-    return {...measured, notes: [{topic: generated.variant, text: messageOf(error)}], sources: []};
+    return {...measured, notes: [{topic: generated.variant, text: error.message}], sources: []};
   }
 }

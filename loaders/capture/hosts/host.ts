@@ -48,6 +48,10 @@ export interface OpenHost extends Host {
 /** A failure that says nothing of the kernels, so nothing goes on without the part that met it. */
 export class HostFailure extends FailureError {}
 
+/** Whether one piece of work failed, such as a compile, so that the rest can go on without it. */
+export const isOwnFailure = (error: unknown): error is FailureError =>
+  error instanceof FailureError && !(error instanceof HostFailure);
+
 /** The work was ended from outside. The first line of its message is a whole sentence. */
 export class CutShort extends HostFailure {}
 

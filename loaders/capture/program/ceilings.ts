@@ -2,13 +2,13 @@
 
 import {readFile} from "node:fs/promises";
 import {join} from "node:path";
-import {FailureError, messageOf} from "../../../src/core/errors.js";
+import {FailureError} from "../../../src/core/errors.js";
 import {PACKAGE_DIR} from "../../places.js";
 import {buildBinary} from "../cuda/compile.js";
 import {runPlan} from "../cuda/harness.js";
 import {CEILINGS} from "../cuda/measure.js";
 import type {Gpu} from "../hosts/gpu.js";
-import {HostFailure} from "../hosts/host.js";
+import {isOwnFailure} from "../hosts/host.js";
 import {cannotCompile, type Workbench} from "../hosts/workbench.js";
 import type {Taken} from "../replicates.js";
 import {gather} from "../sources/sources.js";
@@ -29,7 +29,7 @@ export async function measureCeilings(bench: Workbench, gpu: Gpu): Promise<Taken
     const records = await runPlan({bench, binary: await buildCeilings(bench, gpu.arch), gpu}, "measuring", [CEILINGS]);
     return records.map((record) => ({...record, replicate: 0}));
   } catch (error) {
-    if (!(error instanceof FailureError) || error instanceof HostFailure) throw error;
-    return [{type: "note", topic: "Ceilings", text: messageOf(error)}];
+    if (!isOwnFailure(error)) throw error;
+    return [{type: "note", topic: "Ceilings", text: error.message}];
   }
 }
