@@ -13,6 +13,8 @@ test.each([
   [withJob({settings: {tile: [1, 2]}}), "settings.tile: expected a number, text or a boolean."],
   [{experiment: {repo: {url: ".", branch: "main"}}}, "experiment.repo.branch: there is no such field."],
   [{claims: [{id: "a", says: "", bounds: {}}]}, "claims[0].bounds: there is no such field."],
+  [{experiment: {command: {run: "sh bench.sh"}}}, "experiment.command.run must be a list"],
+  [{experiment: {command: {run: []}}}, "experiment.command.run must be a list"],
   [{experiment: {replicates: 0}}, "experiment.replicates must be a whole number from 1 to 100."]
 ])("a faulty definition is refused by file and field: %j", (fault, message) => {
   expect(() => checkedDefinition("own.ts", {...base, ...fault})).toThrow(message);

@@ -1,32 +1,23 @@
 // A finding that times a program of its own. The program checks and times; we hold it to the rule that checks come first.
 
-import type {Benchmark, Env, Experiment} from "../../../src/core/claims/finding.js";
+import type {Benchmark, Experiment} from "../../../src/core/claims/finding.js";
 import {FailureError, InputError} from "../../../src/core/errors.js";
-import {type HarnessRecord, parseRecord, recordsOf} from "../../../src/core/formats/records.js";
+import {recordsOf} from "../../../src/core/formats/records.js";
 import {encodeParams, matches, type Params} from "../../../src/core/runs/params.js";
-import type {Evidence, RunDetails} from "../../store/write.js";
-import {gateSteps, type PlanResult, silenceMs} from "../cuda/harness.js";
-import {type Gpu, requireIdle} from "../hosts/gpu.js";
-import {describeFailure, type Host, hostPython, notInstalled} from "../hosts/host.js";
+import type {Captured} from "../capture.js";
+import {silenceMs} from "../cuda/harness.js";
+import {requireIdle} from "../hosts/gpu.js";
+import {describeFailure, type Host, notInstalled} from "../hosts/host.js";
 import type {Workbench} from "../hosts/workbench.js";
 import {METHOD} from "../method.js";
-import {encodePlan, type Replicate, type Step, shapeStep, taskOf} from "../plan.js";
 import {inProcesses, methodOf, replicatesOf, type Taken} from "../replicates.js";
 import {rowsOf} from "../rows.js";
-import {copySources, placeSources, withPythonPath} from "../sources/place.js";
-import type {Revision} from "../sources/revision.js";
-import type {Sources} from "../sources/sources.js";
 import {trustedRecords} from "../trust.js";
-import type {Turn} from "../turns.js";
 import {AGAINST_REPLICATES, besideRevision} from "./against.js";
 import {compiledRows} from "./compiled.js";
 import {explain, type RunSteps} from "./explain.js";
-import {importsPackage, packageFor, withVersion} from "./package.js";
-
-const withPython = ([program = "", ...args]: string[]): string[] => [
-  program === "python3" ? hostPython() : program,
-  ...args
-];
+import {importsPackage, withVersion} from "./package.js";
+import {type Part, runProgram, tryProgram, withPython} from "./process.js";
 
 /** What stands for the compiler in the program's runs. Throws where the host cannot run the program. */
 export async function versionOf(host: Host, {run, version}: Benchmark): Promise<string> {
@@ -64,91 +55,10 @@ function selectedRecords(records: Taken[], {sweep}: Experiment): Taken[] {
   return records.filter((record) => (record.type !== "measurement" && record.type !== "timeline") || planned(record));
 }
 
-interface Process {
-  task: string;
-  steps: Step[];
-  env: Env;
-  replicate?: Replicate;
-  /** Such as ncu, to run it under. */
-  tool?: string[];
-}
-
-/** Leaves the outcome to the caller. */
-async function tryProgram(
-  bench: Workbench,
-  {slug, command, sources, gpu}: Part,
-  {task, steps, env, replicate, tool = []}: Process
-): Promise<PlanResult> {
-  const {host, scratch, log} = bench;
-  const {cwd, pythonPath} = await placeSources(bench, sources);
-  const files = await packageFor(sources.files);
-  const ours = files.size > 0 ? [bench.absolute(`${await copySources(bench, {files})}/kernels`)] : [];
-  await host.put(`${scratch}/${slug}.json`, encodePlan(steps, replicate));
-  const records: HarnessRecord[] = [];
-  const outcome = await host.run(withPythonPath([...ours, ...pythonPath], [...tool, ...withPython(command.run)]), {
-    cwd,
-    env: {
-      ...env,
-      WORKBOOK_PLAN: bench.absolute(`${scratch}/${slug}.json`),
-      WORKBOOK_REPLICATE: String(replicate?.index ?? 0),
-      ...(gpu && {CUDA_VISIBLE_DEVICES: gpu.uuid})
-    },
-    silenceMs: silenceMs(),
-    onLine(line) {
-      const record = parseRecord(command.run.join(" "), line);
-      if (record) records.push(record);
-      if (record?.type === "step") log.progress(taskOf(task, replicate), record.index, steps.length);
-    }
-  });
-  return {records, outcome};
-}
-
-async function runProgram(
-  bench: Workbench,
-  part: Part,
-  {gate: cases, sweep, env}: Turn,
-  replicate: Replicate
-): Promise<HarnessRecord[]> {
-  const gate = (await gateSteps(bench, cases)).map((step) => ({
-    ...step,
-    bundle: step.bundle && bench.absolute(step.bundle)
-  }));
-  const steps = [...gate, ...sweep.map((shape) => shapeStep("time", shape))];
-  const source = part.command.run.join(" ");
-  const {records, outcome} = await tryProgram(bench, part, {task: "checking and timing", steps, env, replicate});
-  // Python also exits with status 1 when it crashes, so that status counts as a failed check only at the last step.
-  const last = recordsOf(records, "step").at(-1)?.index ?? steps.length - 1;
-  const failedCheck = recordsOf(records, "check").some(({passed}) => !passed) && last >= steps.length - 1;
-  if (!outcome.ok && !(outcome.status === 1 && failedCheck))
-    throw new FailureError(`${source} stopped: ${describeFailure(outcome)}`);
-  // A note is enough, since a process may hold only a variant that cannot run.
-  if (!records.some(({type}) => type === "check" || type === "measurement" || type === "note"))
-    throw new FailureError(`${source} printed no check and no measurement record on its standard output.`);
-  return records;
-}
-
-interface Part {
-  slug: string;
-  /** The selected part. */
-  experiment: Experiment;
-  command: Benchmark;
-  sources: Sources;
-  against?: Revision;
-  gpu?: Gpu;
-  whole: boolean;
-}
-
-type Conditions = Pick<RunDetails, "arch" | "compiler" | "flags" | "driver" | "sms" | "l2_bytes" | "method">;
-
 /** The program's rows, and what they were measured on. It needs a GPU only if the program does. */
-export async function measureCommand(
-  bench: Workbench,
-  part: Part
-): Promise<{conditions: Conditions & {gpu: string}; rows: Evidence}> {
+export async function measureCommand(bench: Workbench, part: Part): Promise<Captured> {
   const {slug, command, sources, gpu, whole, against} = part;
   const experiment = {...part.experiment, replicates: part.experiment.replicates ?? (against && AGAINST_REPLICATES)};
-  if (!Array.isArray(command.run) || command.run.length === 0)
-    throw new InputError(`findings/${slug}.ts: command.run must be a list: the program, then its arguments.`);
   const compiler = await versionOf(bench.host, withVersion(command, sources.files));
   if (gpu) await requireIdle(bench.host, gpu);
   const beside = against && besideRevision(against);
