@@ -58,3 +58,6 @@ export function isExample(at: Places, slug: string): boolean {
 export function placesAsEnvironment({siteRoot, dataDir}: Places): Record<string, string> {
   return {WORKBOOK_ROOT: siteRoot, WORKBOOK_DATA: dataDir};
 }
+
+/** Where a finding's relative paths start: at the top of its workbook, which for an example is the package. */
+export const topFor = (at: Places, slug: string): string => (isExample(at, slug) ? at.packageDir : homeOf(at));

@@ -100,16 +100,19 @@ export function knobsOf({sweep}: Experiment): string | null {
   return own.length > 0 ? JSON.stringify(own) : null;
 }
 
+export function requireVariants(slug: string, asked: string[], known: string[]): void {
+  const unknown = asked.find((variant) => !known.includes(variant));
+  if (unknown !== undefined)
+    throw new InputError(`${slug} has no variant named ${unknown}. It has ${known.join(", ")}.`);
+}
+
 /** The selected part. However small, it keeps golden cases for each variant that it times. */
 export function select(slug: string, whole: Experiment, selection: Selection): Experiment {
   const experiment = withKnobs(slug, whole);
   if (scopeOf(selection) === "full") return experiment;
   const {quick, variants = [], where = {}} = selection;
   const {gate, sweep} = experiment;
-  const known = variantsOf([...gate, ...sweep]);
-  const unknown = variants.find((variant) => !known.has(variant));
-  if (unknown !== undefined)
-    throw new InputError(`${slug} has no variant named ${unknown}. It has ${[...known].join(", ")}.`);
+  requireVariants(slug, variants, [...variantsOf([...gate, ...sweep])]);
 
   const wanted = ({variant, settings, env}: Job, {params}: Shape | GateCase): boolean =>
     (variants.length === 0 || variants.includes(variant)) &&

@@ -2,6 +2,7 @@ import {Command} from "commander";
 import {FailureError} from "../../src/core/errors.js";
 import type {Run} from "../../src/core/runs/run.js";
 import {servingMethod} from "../../src/core/serving/results.js";
+import type {CaptureOptions} from "../capture/fresh.js";
 import {isExample, places} from "../places.js";
 import {type MeasuringOptions, withContext, withMeasuringOptions} from "./capture-options.js";
 import {dataOption, jsonOption, wholeNumber} from "./options.js";
@@ -9,12 +10,7 @@ import {printJson} from "./print.js";
 import {printServing} from "./serving-table.js";
 import {printTimes} from "./times.js";
 
-interface Options extends MeasuringOptions {
-  jobs?: number;
-  scratch?: boolean;
-  against?: string;
-  resume?: boolean;
-}
+type Options = MeasuringOptions & CaptureOptions;
 
 /** A run with a failed check is stored and shown, and the command still fails. */
 export async function failIfWrong(runs: Run[]): Promise<void> {

@@ -5,7 +5,6 @@ import {FailureError} from "../../../src/core/errors.js";
 import {listOf} from "../../../src/core/format.js";
 import {recordsOf} from "../../../src/core/formats/records.js";
 import type {Captured, CaptureRequest} from "../capture.js";
-import {withoutHomes} from "../environment.js";
 import {type Gpu, requireIdle} from "../hosts/gpu.js";
 import {cannotCompile, type Workbench} from "../hosts/workbench.js";
 import {COMPILE_FLAGS, kindOf} from "../method.js";
@@ -97,7 +96,7 @@ export async function captureCuda(bench: Workbench, request: CaptureRequest): Pr
       gpu: (device?.gpu.includes(" MIG ") ? device.gpu : gpu?.name) ?? null,
       arch: gpu?.arch ?? null,
       compiler,
-      flags: withoutHomes([...COMPILE_FLAGS, ...addedFlags].join(" ")),
+      flags: [...COMPILE_FLAGS, ...addedFlags].join(" "),
       driver: gpu?.driver ?? null,
       sms: device?.sms ?? null,
       l2_bytes: device?.l2_bytes ?? null,

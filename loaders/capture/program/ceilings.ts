@@ -15,7 +15,7 @@ import {gather} from "../sources/sources.js";
 
 const UNITS = ["standalone/ceilings_main.cpp", "ceilings.cu", "timing.cu", "json.cpp"].map((file) => `harness/${file}`);
 
-export async function buildCeilings(bench: Workbench, arch: string): Promise<string> {
+async function buildCeilings(bench: Workbench, arch: string): Promise<string> {
   const files = await gather(UNITS, (path) => readFile(join(PACKAGE_DIR, "kernels", path), "utf8"));
   return buildBinary(bench, {units: UNITS, files}, arch);
 }

@@ -5,10 +5,11 @@ import {InputError} from "../../../src/core/errors.js";
 import {defaultRun, type Run} from "../../../src/core/runs/run.js";
 import type {Serving} from "../../../src/core/serving/definition.js";
 import type {PreparedImport} from "../../import/import-file.js";
-import {homeOf, isExample} from "../../places.js";
+import {topFor} from "../../places.js";
 import {withServingLock} from "../../store/lock.js";
 import {listRuns, openChosenRun} from "../../store/read.js";
 import {type CaptureRequest, runFrom} from "../capture.js";
+import {environmentOf} from "../environment.js";
 import type {HostOptions} from "../hosts/open.js";
 import {NO_TOOLCHAIN, type Workbench, withWorkbench} from "../hosts/workbench.js";
 import {scopeOf} from "../plan.js";
@@ -51,8 +52,7 @@ export function requireRevisions(
 /** A server of the workbook's own starts where it lies. Another repository's, or another commit's, starts in a copy. */
 async function placeFor(context: CaptureContext, bench: Workbench, slug: string, sources: Sources): Promise<Place> {
   const {places} = context;
-  if (!sources.repo && !("commit" in sources))
-    return {cwd: isExample(places, slug) ? places.packageDir : homeOf(places), env: {}};
+  if (!sources.repo && !("commit" in sources)) return {cwd: topFor(places, slug), env: {}};
   const {cwd, pythonPath} = await placeSources(bench, sources);
   const PYTHONPATH = [...pythonPath, process.env.PYTHONPATH].filter(Boolean).join(":");
   return {cwd: bench.absolute(cwd), env: PYTHONPATH ? {PYTHONPATH} : {}};
@@ -86,14 +86,15 @@ async function serve(
   const {places, host, log, signal} = context;
   const {finding, sources, selection = {}, against} = request;
   const {slug} = finding;
-  const plan = against ? withTwins(planFor(finding, selection), against.commit) : planFor(finding, selection);
+  const own = planFor(finding, selection);
+  const plan = against ? withTwins(own, against.commit) : own;
   const place = await placeFor(context, bench, slug, sources);
   const oldPlace = against && (await placeFor(context, bench, slug, against));
   await checkPrograms(slug, plan.serving, place.cwd);
   warnOfSettings(log, slug, plan.serving);
   return withServingLock(places.dataDir, log, signal, async () => {
-    const environment = await environmentOfServing(host, finding.experiment);
-    const inherited = await environmentOfServing(host, {...finding.experiment, serving: undefined});
+    const inherited = await environmentOf(host, finding.experiment);
+    const environment = environmentOfServing(inherited, finding.experiment.serving as Serving);
     const bisecting = "commit" in sources;
     const trial = Boolean(scratch || against) || bisecting || scopeOf(selection) !== "full";
     const journal = await openJournal(places.dataDir, slug, plan, [[...sources.files], inherited], trial);
@@ -132,7 +133,7 @@ export async function staleServing(context: CaptureContext, finding: CapturedFin
   }
   const sources = await sourcesWithinReach(context, finding);
   if (!sources) return [];
-  const environment = await environmentOfServing(host, experiment);
+  const environment = environmentOfServing(await environmentOf(host, experiment), experiment.serving);
   const alike = (await listRuns(places.dataDir, log)).filter(
     (info) => info.experiment === slug && info.source_hash === sources.hash && info.environment === environment
   );

@@ -4,7 +4,7 @@ import {range} from "d3-array";
 import {InputError} from "../../../src/core/errors.js";
 import {formatCount, listOf} from "../../../src/core/format.js";
 import type {Profile, Serving} from "../../../src/core/serving/definition.js";
-import type {Selection} from "../plan.js";
+import {requireVariants, type Selection} from "../plan.js";
 
 export interface Start {
   variant: string;
@@ -24,10 +24,7 @@ export interface Plan {
 }
 
 function selected(slug: string, serving: Serving, {quick, variants = [], where = {}}: Selection): Serving {
-  const known = Object.keys(serving.variants);
-  const unknown = variants.find((variant) => !known.includes(variant));
-  if (unknown !== undefined)
-    throw new InputError(`${slug} has no variant named ${unknown}. It has ${known.join(", ")}.`);
+  requireVariants(slug, variants, Object.keys(serving.variants));
   const wanted = (concurrency: number): boolean =>
     Object.entries(where).every(([key, values]) => /^(max_)?concurrency$/.test(key) && values.includes(concurrency));
   const [timed, profiled] = [serving.concurrency.filter(wanted), profileOf(serving).concurrency?.filter(wanted)];

@@ -1,18 +1,16 @@
 // From the finished starts to the rows of a run.
 
-import type {Experiment} from "../../../src/core/claims/finding.js";
 import {AGAINST} from "../../../src/core/compare/against.js";
 import {InputError} from "../../../src/core/errors.js";
 import {THROUGHPUT} from "../../../src/core/runs/metrics.js";
 import {encodeParams} from "../../../src/core/runs/params.js";
+import type {Serving} from "../../../src/core/serving/definition.js";
 import type {ServingMethod} from "../../../src/core/serving/results.js";
 import {type PreparedImport, prepareImport} from "../../import/import-file.js";
 import type {Log} from "../../log.js";
 import type {KnownRuns} from "../../store/read.js";
 import {type Evidence, emptyEvidence} from "../../store/write.js";
 import type {Captured} from "../capture.js";
-import {environmentOf} from "../environment.js";
-import type {Host} from "../hosts/host.js";
 import type {Finished} from "./journal.js";
 import {type Plan, sideOf} from "./plan.js";
 import {scrubber} from "./secrets.js";
@@ -22,11 +20,11 @@ import {hasFailed} from "./start.js";
 /** The name that imported serving results have. */
 const NAME = "serving";
 
-export const paramsAt = (concurrency: number | null): string =>
+const paramsAt = (concurrency: number | null): string =>
   encodeParams(concurrency === null ? {} : {max_concurrency: concurrency});
 
 /** A variant that failed a check in any start has no figures from any. */
-export function trusted(finished: Finished[]): Finished[] {
+function trusted(finished: Finished[]): Finished[] {
   const wrong = new Set(finished.filter(hasFailed).map(sideOf));
   return finished.filter((start) => !wrong.has(sideOf(start)));
 }
@@ -82,11 +80,8 @@ export function servingConditions({serving, replicates}: Plan, finished: Finishe
   };
 }
 
-/** `runs.environment`: what `recordEnv` names, and each variant's own variables and arguments. */
-export async function environmentOfServing(host: Host, experiment: Experiment): Promise<string | null> {
-  const {serving} = experiment;
-  const inherited = await environmentOf(host, experiment);
-  if (!serving) return inherited;
+/** `runs.environment`: what `environmentOf` gives, and each variant's own variables and arguments. */
+export function environmentOfServing(inherited: string | null, serving: Serving): string | null {
   const declared = Object.entries(serving.variants).flatMap(([variant, {env = {}, args = []}]) => [
     ...Object.entries(env).map(([name, value]) => [`${name} of ${variant}`, value]),
     ...(args.length > 0 ? [[`arguments of ${variant}`, shellWords(args)]] : [])

@@ -5,7 +5,7 @@ import {pack} from "tar-stream";
 import {mustRun} from "../hosts/host.js";
 import type {Workbench} from "../hosts/workbench.js";
 import {IN_REPO, placeOf} from "./layout.js";
-import {type Sources, sha256} from "./sources.js";
+import {contentHash, type Sources} from "./sources.js";
 
 type Copied = Pick<Sources, "files" | "repo">;
 
@@ -22,8 +22,7 @@ function archiveOf({files, repo}: Copied): Promise<Buffer> {
 
 /** Puts a copy on the host, once a command, and gives its top. */
 export function copySources({host, scratch, once}: Workbench, sources: Copied): Promise<string> {
-  const modes = [...(sources.repo?.exact.values() ?? [])].map(({executable}) => executable);
-  const folder = `${scratch}/${sha256([[...sources.files], modes]).slice(0, 12)}`;
+  const folder = `${scratch}/${contentHash(sources).slice(0, 12)}`;
   return once(folder, async () => {
     await host.put(`${folder}/sources.tar`, await archiveOf(sources));
     // -m, since the host's clock may be behind ours.

@@ -8,7 +8,7 @@ import {basename, join, resolve} from "node:path";
 import type {Finding} from "../../../src/core/claims/finding.js";
 import {InputError} from "../../../src/core/errors.js";
 import {takeLock} from "../../lock.js";
-import {homeOf, isExample, type Places} from "../../places.js";
+import {homeOf, type Places, topFor} from "../../places.js";
 import {cacheDir} from "../hosts/local-host.js";
 import {git, mustGit} from "./git.js";
 
@@ -76,8 +76,7 @@ export const ownRepository = (places: Places): Promise<Repository> =>
 /** The one that `experiment.repo` names, up to date. */
 export async function openRepository(places: Places, {slug}: Pick<Finding, "slug">, url: string): Promise<Repository> {
   if (isUrl(url)) return mirrorOf(slug, url);
-  const top = isExample(places, slug) ? places.packageDir : homeOf(places);
-  const folder = resolve(top, url.replace(/^~(?=\/|$)/, homedir()));
+  const folder = resolve(topFor(places, slug), url.replace(/^~(?=\/|$)/, homedir()));
   if (!statSync(folder, {throwIfNoEntry: false})?.isDirectory())
     throw new RepoUnavailable(`${url}: ${slug} names this repository, but there is no folder ${folder}.`);
   return repositoryIn(folder, url);

@@ -6,7 +6,7 @@ import {InputError} from "../../../src/core/errors.js";
 import {homeOf, type Places} from "../../places.js";
 import {isInRepo} from "./layout.js";
 import {ownRepository, type Repository, requireCommit} from "./repository.js";
-import {gather, readKernel, type Sources, sha256, withRepoFiles} from "./sources.js";
+import {contentHash, gather, readKernel, type Sources, withRepoFiles} from "./sources.js";
 import {commitTree, type Tree} from "./tree.js";
 
 /** Its `hash` tells it from other revisions of the same finding. */
@@ -52,6 +52,5 @@ export async function readRevision(
   const commit = await requireCommit(repository, ref, asked);
   const sources = await sourcesIn(places, current, await commitTree(repository, commit));
   if (!sources) throw new InputError(`${asked} ${ref}: that commit has none of this finding's kernels.`);
-  const modes = [...(sources.repo?.exact.values() ?? [])].map(({executable}) => executable);
-  return {...sources, commit, provenance: {commit, diff: []}, hash: sha256([[...sources.files], modes])};
+  return {...sources, commit, provenance: {commit, diff: []}, hash: contentHash(sources)};
 }

@@ -35,6 +35,11 @@ export function sha256(value: unknown): string {
   return createHash("sha256").update(JSON.stringify(value)).digest("hex");
 }
 
+/** Of the files and their modes alone. */
+export function contentHash({files, repo}: Pick<Sources, "files" | "repo">): string {
+  return sha256([[...files], [...(repo?.exact.values() ?? [])].map(({executable}) => executable)]);
+}
+
 /** The named files, and every header that they reach. An include that is not found is the toolkit's, or nvcc will say so. */
 export async function gather(named: string[], read: (path: string) => Promise<string | undefined>) {
   const files: SourceFiles = new Map();
@@ -55,7 +60,7 @@ export async function readKernel(places: Places, path: string): Promise<string |
   return (await from(homeOf(places))) ?? from(places.packageDir);
 }
 
-export const isUnit = (path: string): boolean => /\.(cu|cpp|cc|cxx)$/.test(path);
+const isUnit = (path: string): boolean => /\.(cu|cpp|cc|cxx)$/.test(path);
 
 const textOf = ({bytes}: TreeFile): string => (isUtf8(bytes) ? bytes.toString() : `${bytes.toString("latin1")}\0`); // or two files could read alike
 
