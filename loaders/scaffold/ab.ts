@@ -7,6 +7,7 @@ import {InputError} from "../../src/core/errors.js";
 import {type Serving, servingSchema} from "../../src/core/serving/definition.js";
 import {checkPrograms} from "../capture/serving/preflight.js";
 import {declaredSecrets} from "../capture/serving/secrets.js";
+import {shellWords} from "../capture/serving/server/commands.js";
 import type {Log} from "../log.js";
 import {homeOf, type Places} from "../places.js";
 import {type Draft, writeFinding} from "./finding.js";
@@ -51,8 +52,7 @@ function variantsOf(env: AbOptions["env"]): Serving["variants"] {
 function commandOf(text: string, home: string): string[] {
   const fromHome = (path: string): string => relative(home, resolve(path)).replace(/^(?!\.\.\/)/, "./");
   if (/[|&;<>$`'"\\*~]|^\w+=/.test(text) && !existsSync(text)) {
-    const folder = `'${fromHome(".").replaceAll("'", "'\\''")}'`;
-    return ["sh", "-c", process.cwd() === home ? text : `cd ${folder} && ${text}`];
+    return ["sh", "-c", process.cwd() === home ? text : `cd ${shellWords([fromHome(".")])} && ${text}`];
   }
   const words = existsSync(text) ? [text] : text.trim().split(/\s+/);
   const isLocal = (word: string): boolean => /^\.\.?\//.test(word) || (/[./]/.test(word) && existsSync(word));

@@ -29,8 +29,8 @@ const SHOWN_LINES = 12;
 /** `top` is where a capture would start it. `name` is the script as the user wrote it. */
 export async function declarationOf(name: string, script: string, top: string): Promise<Declaration> {
   const python = hostPython();
-  if (!(await which(python, {nothrow: true})))
-    throw new InputError(`${name}: ${python} is not installed. Set WORKBOOK_PYTHON to use another Python.`);
+  const program = await which(python, {nothrow: true});
+  if (!program) throw new InputError(`${name}: ${python} is not installed. Set WORKBOOK_PYTHON to use another Python.`);
   const folder = await mkdtemp(join(tmpdir(), "workbook-new-"));
   try {
     const file = join(folder, "declaration.json");
@@ -41,13 +41,7 @@ export async function declarationOf(name: string, script: string, top: string): 
       PYTHONPATH: [...roots, process.env.PYTHONPATH].filter(Boolean).join(delimiter),
       PYTHONDONTWRITEBYTECODE: "1"
     };
-    const {ok, stderr} = await $({
-      cwd: top,
-      env,
-      nothrow: true,
-      quiet: true,
-      input: ""
-    })`${await which(python)} ${script}`;
+    const {ok, stderr} = await $({cwd: top, env, nothrow: true, quiet: true, input: ""})`${program} ${script}`;
     const text = await unlessMissing(file, (path) => readFile(path, "utf8"));
     if (text !== undefined) return declaration.parse(JSON.parse(text));
     if (ok) throw new InputError(`${name}: it never calls kernel_workbook.run, so it declares nothing.`);

@@ -4,6 +4,7 @@ import {lstatSync} from "node:fs";
 import {readdir, rm} from "node:fs/promises";
 import {join} from "node:path";
 import {InputError} from "../../src/core/errors.js";
+import {IMPORTED} from "../../src/core/formats/value.js";
 import {homeOf, type Places} from "../places.js";
 import {readTemplate, TEMPLATES, writeNew} from "./files.js";
 
@@ -25,7 +26,7 @@ function checkSlug(places: Places, slug: string, draft: Draft): void {
       `${JSON.stringify(slug)} cannot be a slug. Use up to ${LONGEST_SLUG} lower-case letters, digits and single hyphens, starting with a letter, such as fused-norm.`
     );
   }
-  if (slug === "imported") throw new InputError("The slug imported is taken: imported runs are stored under it.");
+  if (slug === IMPORTED) throw new InputError("The slug imported is taken: imported runs are stored under it.");
   // A workbook's files stand in for the package's of the same name, so those are taken too.
   const hasKernels = [...draft.keys()].some((path) => path.startsWith(join(homeOf(places), "kernels")));
   const taken = [

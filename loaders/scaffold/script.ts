@@ -10,9 +10,10 @@ import {git} from "../capture/sources/git.js";
 import type {Log} from "../log.js";
 import {homeOf, type Places} from "../places.js";
 import {unlessMissing} from "../store/read.js";
-import {type Declaration, declarationOf} from "./declaration.js";
+import {declarationOf} from "./declaration.js";
 import {readTemplate} from "./files.js";
 import {type Draft, draftFinding} from "./finding.js";
+import {sourceOf} from "./source-of.js";
 
 const isUnder = (folder: string, path: string): boolean => path.startsWith(folder + sep);
 
@@ -60,7 +61,7 @@ function checkDistinct(name: string, what: string, all: Params[]): void {
 }
 
 /** One claim for each variant, on its first job. */
-function claimIds(others: Declaration["jobs"]): Map<string, number> {
+function claimIds(others: {variant: string}[]): Map<string, number> {
   const ids = new Map<string, number>();
   for (const [i, {variant}] of others.entries()) {
     if (others[i - 1]?.variant === variant) continue;
@@ -74,19 +75,7 @@ function claimIds(others: Declaration["jobs"]): Map<string, number> {
   return ids;
 }
 
-/** As an engineer would type it. Empty settings and env are left out. */
-function literal(value: unknown): string {
-  if (typeof value !== "object" || value === null) return JSON.stringify(value);
-  if (Array.isArray(value)) return `[${value.map(literal).join(", ")}]`;
-  const entries = Object.entries(value).filter(
-    ([key, part]) => !(/^(settings|env)$/.test(key) && literal(part) === "{}")
-  );
-  const keyOf = (key: string): string => (/^[a-z_]\w*$/i.test(key) ? key : JSON.stringify(key));
-  return `{${entries.map(([key, part]) => `${keyOf(key)}: ${literal(part)}`).join(", ")}}`;
-}
-
-const lines = (open: string, items: string[], close: string): string =>
-  items.length === 0 ? open + close : `${open}\n  ${items.join(",\n  ")}\n${close}`;
+const unlessEmpty = (record: object): object | undefined => (Object.keys(record).length > 0 ? record : undefined);
 
 /** A docstring's first paragraph. Markdown, HTML and Framework's expressions in it stay text. */
 const asText = (about: string): string =>
@@ -115,8 +104,12 @@ export async function draftFromScript(places: Places, slug: string, name: string
     files.filter((file) => !outside.includes(file)).map((file) => readFile(file, "utf8"))
   );
   const excerpts = [...texts.join("\n").matchAll(/^\s*# \[excerpt: (.+)\]\s*$/gm)].map(([, excerpt]) => excerpt);
-  const [baseline, ...others] = jobs;
-  const claimed = [...claimIds(others)].map(([id, i]) => `"${id}": ${literal(others[i])}`);
+  const [baseline, ...others] = jobs.map(({variant, settings, env}) => ({
+    variant,
+    settings: unlessEmpty(settings),
+    env: unlessEmpty(env)
+  }));
+  const claimed = Object.fromEntries([...claimIds(others)].map(([id, i]) => [id, others[i]]));
   const findings = join(places.siteRoot, "findings");
   return draftFinding(
     slug,
@@ -124,16 +117,16 @@ export async function draftFromScript(places: Places, slug: string, name: string
     {
       about: asText(about || `Which variant of ${basename(script)} is fastest?`),
       explanation: await readTemplate("python/explanation.md"),
-      metrics: literal(["duration", ...metrics]),
-      shapes: lines("[", sweep.map(literal), "]"),
-      gate: literal(gate),
-      baseline: literal(baseline),
-      others: lines("[", others.map(literal), "]"),
-      claimed: lines("{", claimed, "}"),
-      repo: repo ? `repo: ${literal(repo)},\n    ` : "",
-      sources: literal(sources),
-      run: literal(["python3", path]),
-      excerpts: literal([...new Set(excerpts)])
+      metrics: sourceOf(["duration", ...metrics]),
+      shapes: sourceOf(sweep),
+      gate: sourceOf(gate),
+      baseline: sourceOf(baseline),
+      others: sourceOf(others),
+      claimed: sourceOf(claimed),
+      repo: repo ? `repo: ${sourceOf(repo)},\n    ` : "",
+      sources: sourceOf(sources, "    "),
+      run: sourceOf(["python3", path]),
+      excerpts: sourceOf([...new Set(excerpts)])
     }
   );
 }
