@@ -12,15 +12,12 @@ import {type Log, streamLog} from "../log.js";
 import {places} from "../places.js";
 import {listRuns, requireRun} from "../store/read.js";
 import {type DataOptions, dataOption, jsonOption} from "./options.js";
-import {printJson, printLines, printTable} from "./print.js";
+import {printJson, printLines, printSection} from "./print.js";
 
 function printComparison(comparison: Comparison, all?: boolean): void {
   const {failures, changes, caveats} = comparison;
   printLines([...failures.map((failure) => `FAILED: ${failure}`), `Times and rates: ${tally(changes)}.`, ...caveats]);
-  for (const {title, rows} of sectionsOf(comparison, all)) {
-    printLines(["", title]);
-    printTable(rows);
-  }
+  for (const {title, rows} of sectionsOf(comparison, all)) printSection(title, rows);
 }
 
 /** The verdicts of the findings whose imports name both runs. */

@@ -17,16 +17,18 @@ export function printTable(rows: Record<string, unknown>[]): void {
     const numeric = rows.every((row) => typeof (row[key] ?? 0) === "number");
     return cells.map((cell) => (numeric ? cell.padStart(width) : cell.padEnd(width)));
   });
-  const lines = (columns[0] ?? ["No rows."]).map(
-    (empty, i) =>
-      columns
-        .map((cells) => cells[i])
-        .join("  ")
-        .trimEnd() || empty
-  );
+  const lineAt = (i: number): string => columns.map((cells) => cells[i]).join("  ");
+  const lines = columns[0]?.map((_, i) => lineAt(i).trimEnd()) ?? ["No rows."];
   process.stdout.write(`${lines.join("\n")}\n`);
 }
 
 export function printLines(lines: string[]): void {
   process.stdout.write(lines.map((line) => `${cellText(line)}\n`).join(""));
+}
+
+/** A table under a title, or nothing if it has no rows. */
+export function printSection(title: string, rows: Record<string, unknown>[]): void {
+  if (rows.length === 0) return;
+  printLines(["", title]);
+  printTable(rows);
 }
