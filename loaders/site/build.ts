@@ -82,9 +82,11 @@ async function renderSite(places: Places, site: string, options: BuildOptions, l
       }
     );
     signal?.addEventListener("abort", framework.stop);
-    const complaint = (await framework.ended) ? undefined : [...complaints].join("\n");
-    if (complaint !== undefined)
-      throw failure ?? new FailureError(`The site could not be built, so ${out} is as it was.\n${complaint}`);
+    if (!(await framework.ended))
+      throw (
+        failure ??
+        new FailureError(`The site could not be built, so ${out} is as it was.\n${[...complaints].join("\n")}`)
+      );
     for (const line of complaints) log.say(line);
 
     const digests: Digest[] = JSON.parse(await readFile(join(site, "survey", "digests.json"), "utf8"));

@@ -4,15 +4,14 @@ import type {Renderer} from "./working.js";
 
 interface Token {
   type: string;
+  attrs: [name: string, value: string][] | null;
+  children: Token[] | null;
   attrGet(name: string): string | null;
-  attrSet(name: string, value: string): void;
 }
-
-type Rule = (state: {src: string; tokens: Token[]}) => void;
 
 /** As much of markdown-it as is used here. */
 export interface MarkdownParser {
-  core: {ruler: Record<"before" | "after", (other: string, name: string, rule: Rule) => void>};
+  core: {ruler: {push(name: string, rule: (state: {tokens: Token[]; env: {path?: string}}) => void): void}};
   renderer: Renderer;
   normalizeLink(url: string): string;
   parse(markdown: string, environment: object): Token[];
