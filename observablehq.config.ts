@@ -1,6 +1,6 @@
 import {homeOf, places} from "./loaders/places.js";
-import {siteConfig} from "./loaders/site/config.js";
-import {fetchingInstalled} from "./loaders/site/libraries.js";
+import {siteConfig} from "./loaders/site/framework/config.js";
+import {fetchingInstalled} from "./loaders/site/framework/libraries.js";
 
 // `workbook build` and `workbook preview` stage the site in a temporary root, then start Framework on it.
 const {WORKBOOK_STAGE: root, WORKBOOK_OUT: output} = process.env;

@@ -4,7 +4,7 @@ import {join, resolve} from "node:path";
 import {Command} from "commander";
 import {streamLog} from "../log.js";
 import {homeOf, places} from "../places.js";
-import {failIfWrong} from "./capture.js";
+import {failIfWrong} from "./measure/capture.js";
 import {type DataOptions, dataOption, interruption, jsonOption, portOption} from "./options.js";
 import {printJson} from "./print.js";
 

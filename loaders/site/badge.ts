@@ -1,7 +1,7 @@
 import type {Verdict} from "../../src/core/claims/claims.js";
 import {formatQuantity} from "../../src/core/format.js";
 import {describeSource, type JudgedClaim, leadingJudgement} from "../../src/core/site/digest.js";
-import {escapeMarkup} from "./markup.js";
+import {escapeMarkup} from "./pages/markup.js";
 
 const FILLS: Record<Verdict, string> = {
   supported: "#1a7343",

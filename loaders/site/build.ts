@@ -12,11 +12,11 @@ import type {Places} from "../places.js";
 import {runDir} from "../store/read.js";
 import {badgeSvg} from "./badge.js";
 import {hideCredentials} from "./credentials.js";
-import {finishPage} from "./frame.js";
-import {runFramework} from "./framework.js";
-import {withPages} from "./pages.js";
+import {runFramework} from "./framework/framework.js";
+import {stageSite} from "./framework/stage.js";
+import {finishPage} from "./pages/frame.js";
+import {withPages} from "./pages/pages.js";
 import {publishSite} from "./publish.js";
-import {stageSite} from "./stage.js";
 
 export interface BuildOptions {
   out: string;

@@ -9,9 +9,9 @@ import {loadFindings} from "../findings.js";
 import type {Log} from "../log.js";
 import {homeOf, type Places} from "../places.js";
 import {LOOPBACK, probePort} from "../ports.js";
-import {runFramework} from "./framework.js";
+import {runFramework} from "./framework/framework.js";
+import {stageSite} from "./framework/stage.js";
 import type {Serving} from "./serve.js";
-import {stageSite} from "./stage.js";
 
 const POLL_MS = 1000;
 

@@ -3,8 +3,8 @@
 
 import {mkdir, rm, symlink, writeFile} from "node:fs/promises";
 import {dirname, join} from "node:path";
-import {FRAMEWORK, NODE_WITH_TYPESCRIPT} from "../../loaders/site/framework.js";
-import {installedDir} from "../../loaders/site/libraries.js";
+import {FRAMEWORK, NODE_WITH_TYPESCRIPT} from "../../loaders/site/framework/framework.js";
+import {installedDir} from "../../loaders/site/framework/libraries.js";
 import {timeNode} from "./measure.js";
 
 const FILES = {
@@ -43,7 +43,7 @@ export async function buildBareSite(home, output) {
     ...{root: "src", output, search: true, globalStylesheets: [], preserveExtension: true},
     ...{interpreters: {".ts": NODE_WITH_TYPESCRIPT}, duckdb: {extensions: {json: null, parquet: null}}}
   };
-  const libraries = new URL("../../loaders/site/libraries.ts", import.meta.url);
+  const libraries = new URL("../../loaders/site/framework/libraries.ts", import.meta.url);
   const configuration = `import {fetchingInstalled} from ${JSON.stringify(libraries)};
 globalThis.fetch = fetchingInstalled(process.cwd(), fetch);
 export default ${JSON.stringify(config)};`;

@@ -1,6 +1,6 @@
 import {createMarkdownIt, parseMarkdown} from "@observablehq/framework/dist/markdown.js";
 import {expect, test} from "vitest";
-import {foldWorking} from "../../loaders/site/working.js";
+import {foldWorking} from "../../loaders/site/pages/working.js";
 
 const cell = (info, code) => `\`\`\`${info}\n${code}\n\`\`\`\n`;
 

@@ -2,7 +2,7 @@ import {readFileSync} from "node:fs";
 import {join} from "node:path";
 import {expect, test} from "vitest";
 import {places} from "../../loaders/places.js";
-import {readPage} from "../../loaders/site/pages.js";
+import {readPage} from "../../loaders/site/pages/pages.js";
 import {listRuns} from "../../loaders/store/read.js";
 import {formatGpu} from "../../src/core/format.js";
 import {PHONE, settled} from "../support/browser.js";

@@ -4,7 +4,7 @@ import {afterEach, expect, test, vi} from "vitest";
 import {captureAnew, refresh} from "../../../loaders/capture/fresh.js";
 import {select} from "../../../loaders/capture/plan.js";
 import {checkFinding} from "../../../loaders/check/judge.js";
-import {timesOf} from "../../../loaders/cli/times.js";
+import {timesOf} from "../../../loaders/cli/measure/times.js";
 import {compare} from "../../../src/core/compare/comparison.js";
 import {cellsOf, speedup} from "../../../src/core/runs/cells.js";
 import {speedupsOf, timingsOf} from "../../../src/core/sql/derived.js";

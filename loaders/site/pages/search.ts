@@ -1,5 +1,5 @@
-import {formatGpu} from "../../src/core/format.js";
-import {type Digest, type JudgedClaim, leadingJudgement} from "../../src/core/site/digest.js";
+import {formatGpu} from "../../../src/core/format.js";
+import {type Digest, type JudgedClaim, leadingJudgement} from "../../../src/core/site/digest.js";
 import type {MarkdownParser} from "./markdown.js";
 import {plainText, readPage} from "./pages.js";
 

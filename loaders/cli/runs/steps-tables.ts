@@ -1,12 +1,12 @@
 // What `steps` prints.
 
-import {formatCount, formatDuration} from "../../src/core/format.js";
-import {shortName} from "../../src/core/import/short-name.js";
-import type {StepChanges} from "../../src/core/steps/changes.js";
-import {OTHER} from "../../src/core/steps/groups.js";
-import type {StepReport} from "../../src/core/steps/report.js";
-import {batchName, describeChanges, describeSteps, formatChange, spanning} from "../../src/core/steps/words.js";
-import {printLines, printSection} from "./print.js";
+import {formatCount, formatDuration} from "../../../src/core/format.js";
+import {shortName} from "../../../src/core/import/short-name.js";
+import type {StepChanges} from "../../../src/core/steps/changes.js";
+import {OTHER} from "../../../src/core/steps/groups.js";
+import type {StepReport} from "../../../src/core/steps/report.js";
+import {batchName, describeChanges, describeSteps, formatChange, spanning} from "../../../src/core/steps/words.js";
+import {printLines, printSection} from "../print.js";
 
 const MOST_BATCHES = 8;
 const MOST_ROWS = 10;

@@ -1,13 +1,13 @@
 import {setFlagsFromString} from "node:v8";
 import {Command, Option} from "commander";
-import {InputError} from "../../src/core/errors.js";
-import type {ImportOptions} from "../../src/core/import/read.js";
-import type {ImportResult} from "../import/import-file.js";
-import {streamLog} from "../log.js";
-import {places} from "../places.js";
-import type {KnownRuns} from "../store/read.js";
-import {type DataOptions, dataOption, jsonOption} from "./options.js";
-import {printJson, printTable} from "./print.js";
+import {InputError} from "../../../src/core/errors.js";
+import type {ImportOptions} from "../../../src/core/import/read.js";
+import type {ImportResult} from "../../import/import-file.js";
+import {streamLog} from "../../log.js";
+import {places} from "../../places.js";
+import type {KnownRuns} from "../../store/read.js";
+import {type DataOptions, dataOption, jsonOption} from "../options.js";
+import {printJson, printTable} from "../print.js";
 import {batchOption, stepOption} from "./step-options.js";
 
 export const importCommand = new Command("import")
@@ -27,7 +27,7 @@ export const importCommand = new Command("import")
   .addOption(dataOption())
   .addOption(jsonOption())
   .action(async (files: string[], options: DataOptions & ImportOptions & {label?: string}) => {
-    const {importFile} = await import("../import/import-file.js");
+    const {importFile} = await import("../../import/import-file.js");
     const log = streamLog();
     const results: ImportResult[] = [];
     const refusals: string[] = [];

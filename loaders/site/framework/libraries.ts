@@ -6,7 +6,7 @@ import {createRequire} from "node:module";
 import {join, posix, resolve} from "node:path";
 import {fileURLToPath, pathToFileURL} from "node:url";
 import {type BuildOptions, build, type Plugin} from "esbuild";
-import {PACKAGE_DIR} from "../places.js";
+import {PACKAGE_DIR} from "../../places.js";
 
 const DUCKDB = "@duckdb/duckdb-wasm";
 /** Framework asks for this version by number, and gets the installed one. */

@@ -1,7 +1,7 @@
 // What a page holds before any script runs: its description for link previews, a skip link, and its conclusion.
 
-import {formatReading} from "../../src/core/format.js";
-import {type Digest, describeSource, type JudgedClaim} from "../../src/core/site/digest.js";
+import {formatReading} from "../../../src/core/format.js";
+import {type Digest, describeSource, type JudgedClaim} from "../../../src/core/site/digest.js";
 import {escapeMarkup} from "./markup.js";
 
 export const SITE_NAME = "Kernel Workbook";

@@ -7,8 +7,8 @@ import {tmpdir} from "node:os";
 import {dirname, join, posix} from "node:path";
 import {pathToFileURL} from "node:url";
 import {onExit} from "signal-exit";
-import {makeOwnedFolder} from "../owner.js";
-import {EXAMPLE_PAGES, isTeamWorkbook, type Places} from "../places.js";
+import {makeOwnedFolder} from "../../owner.js";
+import {EXAMPLE_PAGES, isTeamWorkbook, type Places} from "../../places.js";
 import {installedDir} from "./libraries.js";
 
 export interface Stage {

@@ -1,8 +1,8 @@
 // The flags that find a trace's steps, which `import` and `steps` share.
 
 import {Option} from "commander";
-import {stepPattern} from "../../src/core/steps/annotations.js";
-import {wholeNumber} from "./options.js";
+import {stepPattern} from "../../../src/core/steps/annotations.js";
+import {wholeNumber} from "../options.js";
 
 export const stepOption = (): Option =>
   new Option(

@@ -1,10 +1,10 @@
 import {Command} from "commander";
-import type {Finding} from "../../src/core/claims/finding.js";
-import {FailureError} from "../../src/core/errors.js";
-import {places} from "../places.js";
+import type {Finding} from "../../../src/core/claims/finding.js";
+import {FailureError} from "../../../src/core/errors.js";
+import {places} from "../../places.js";
+import {dataOption, jsonOption} from "../options.js";
+import {printJson, printLines} from "../print.js";
 import {type MeasuringOptions, withContext, withMeasuringOptions} from "./capture-options.js";
-import {dataOption, jsonOption} from "./options.js";
-import {printJson, printLines} from "./print.js";
 
 type Options = MeasuringOptions & Record<"claim" | "good" | "bad", string>;
 
@@ -19,7 +19,10 @@ export const bisect = withMeasuringOptions(
   .addOption(dataOption())
   .addOption(jsonOption())
   .action(async (slug: string, options: Options) => {
-    const [{bisect}, {loadFindings}] = await Promise.all([import("../bisect/bisect.js"), import("../findings.js")]);
+    const [{bisect}, {loadFindings}] = await Promise.all([
+      import("../../bisect/bisect.js"),
+      import("../../findings.js")
+    ]);
     const at = places(options);
     const [finding] = (await loadFindings(at, [slug])) as [Finding];
     const found = await withContext(at, options, (context) =>

@@ -1,10 +1,10 @@
 // A serving run's variants, each against the first.
 
-import {describeFailures} from "../../src/core/compare/failures.js";
-import {formatDuration, formatReading} from "../../src/core/format.js";
-import type {Run} from "../../src/core/runs/run.js";
-import {gainOver, loadResults, variantsOf} from "../../src/core/serving/results.js";
-import {printLines, printTable} from "./print.js";
+import {describeFailures} from "../../../src/core/compare/failures.js";
+import {formatDuration, formatReading} from "../../../src/core/format.js";
+import type {Run} from "../../../src/core/runs/run.js";
+import {gainOver, loadResults, variantsOf} from "../../../src/core/serving/results.js";
+import {printLines, printTable} from "../print.js";
 
 export function comparisonOf(run: Run) {
   const [baseline = ""] = variantsOf(run);

@@ -2,17 +2,17 @@
 
 import {readFile} from "node:fs/promises";
 import {join} from "node:path";
-import type {Digest} from "../../src/core/site/digest.js";
-import {loadFindings} from "../findings.js";
-import {places} from "../places.js";
-import {unlinkAbsentExamples} from "./example-links.js";
-import {headHtml, MASTHEAD, SITE_NAME} from "./frame.js";
+import type {Digest} from "../../../src/core/site/digest.js";
+import {loadFindings} from "../../findings.js";
+import {places} from "../../places.js";
+import {chosenSlugs, loaderLog} from "../loader.js";
+import {unlinkAbsentExamples} from "../pages/example-links.js";
+import {headHtml, MASTHEAD, SITE_NAME} from "../pages/frame.js";
+import {linkPagesByFile, type MarkdownParser} from "../pages/markdown.js";
+import {pagesIn, readPage, withPages} from "../pages/pages.js";
+import {searchEntries} from "../pages/search.js";
+import {foldWorking} from "../pages/working.js";
 import {NODE_WITH_TYPESCRIPT} from "./framework.js";
-import {chosenSlugs, loaderLog} from "./loader.js";
-import {linkPagesByFile, type MarkdownParser} from "./markdown.js";
-import {pagesIn, readPage, withPages} from "./pages.js";
-import {searchEntries} from "./search.js";
-import {foldWorking} from "./working.js";
 
 /** The guide's tutorial and how-tos have an `order` below this. */
 const FIRST_REFERENCE = 50;
@@ -35,7 +35,7 @@ export async function siteConfig({root, output}: {root: string; output?: string}
   const digests = async (): Promise<Digest[]> =>
     output
       ? JSON.parse(await readFile(join(output, "survey", "digests.json"), "utf8"))
-      : (await (await import("./survey.js")).surveyRuns(places(), findings, loaderLog())).digests;
+      : (await (await import("../survey.js")).surveyRuns(places(), findings, loaderLog())).digests;
   let parser: MarkdownParser;
   return {
     title: SITE_NAME,

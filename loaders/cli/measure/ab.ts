@@ -1,10 +1,10 @@
 import {Command, InvalidArgumentError} from "commander";
-import {places} from "../places.js";
-import type {AbOptions} from "../scaffold/ab.js";
+import {places} from "../../places.js";
+import type {AbOptions} from "../../scaffold/ab.js";
+import {type DataOptions, dataOption, jsonOption, wholeNumber} from "../options.js";
+import {printJson} from "../print.js";
 import {failIfWrong} from "./capture.js";
 import {withContext} from "./capture-options.js";
-import {type DataOptions, dataOption, jsonOption, wholeNumber} from "./options.js";
-import {printJson} from "./print.js";
 
 function addVariable(text: string, env: AbOptions["env"] = {}): AbOptions["env"] {
   const [, name, list = ""] = /^([A-Za-z_]\w*)=(.*)$/s.exec(text) ?? [];
@@ -41,9 +41,9 @@ export const ab = new Command("ab")
   .addOption(jsonOption())
   .action(async (slug: string, options: AbOptions & DataOptions & {resume?: boolean}) => {
     const [{writeAbFinding}, {captureAnew}, {loadFindings}, {comparisonOf, printServing}] = await Promise.all([
-      import("../scaffold/ab.js"),
-      import("../capture/fresh.js"),
-      import("../findings.js"),
+      import("../../scaffold/ab.js"),
+      import("../../capture/fresh.js"),
+      import("../../findings.js"),
       import("./serving-table.js")
     ]);
     const at = places(options);

@@ -1,12 +1,12 @@
 // What the commands that measure share: which part of a sweep, and where.
 
 import {type Command, InvalidArgumentError} from "commander";
-import type {Param} from "../../src/core/runs/params.js";
-import type {HostOptions} from "../capture/hosts/open.js";
-import type {CaptureContext} from "../capture/stations.js";
-import {streamLog} from "../log.js";
-import type {Places} from "../places.js";
-import {type DataOptions, interruption, wholeNumber} from "./options.js";
+import type {Param} from "../../../src/core/runs/params.js";
+import type {HostOptions} from "../../capture/hosts/open.js";
+import type {CaptureContext} from "../../capture/stations.js";
+import {streamLog} from "../../log.js";
+import type {Places} from "../../places.js";
+import {type DataOptions, interruption, wholeNumber} from "../options.js";
 
 export interface MeasuringOptions extends DataOptions, HostOptions {
   quick?: boolean;
@@ -38,7 +38,7 @@ export async function withContext<T>(
   options: HostOptions,
   work: (context: CaptureContext) => Promise<T>
 ): Promise<T> {
-  const {hostOpener, whenNeeded} = await import("../capture/hosts/open.js");
+  const {hostOpener, whenNeeded} = await import("../../capture/hosts/open.js");
   const [log, signal] = [streamLog(), interruption()];
   const openAnother = hostOpener(options, log, signal);
   const host = whenNeeded(openAnother);

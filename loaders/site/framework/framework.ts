@@ -6,15 +6,15 @@ import {dirname, join} from "node:path";
 import {createInterface} from "node:readline";
 import type {Readable} from "node:stream";
 import {onExit} from "signal-exit";
-import {type ExpectedError, FailureError, InputError} from "../../src/core/errors.js";
-import type {Log} from "../log.js";
-import {endWithUs} from "../orphans.js";
-import {type Places, placesAsEnvironment} from "../places.js";
+import {type ExpectedError, FailureError, InputError} from "../../../src/core/errors.js";
+import type {Log} from "../../log.js";
+import {endWithUs} from "../../orphans.js";
+import {type Places, placesAsEnvironment} from "../../places.js";
+import {MARK, type Message} from "../loader.js";
 import {installedDir} from "./libraries.js";
-import {MARK, type Message} from "./loader.js";
 
 /** So that no tsx is needed on the PATH. */
-export const NODE_WITH_TYPESCRIPT = [process.execPath, "--import", new URL("../register.js", import.meta.url).href];
+export const NODE_WITH_TYPESCRIPT = [process.execPath, "--import", new URL("../../register.js", import.meta.url).href];
 
 export const FRAMEWORK = join(installedDir("@observablehq/framework") ?? "", "dist", "bin", "observable.js");
 

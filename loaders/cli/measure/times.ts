@@ -1,12 +1,12 @@
 // What `capture --scratch` prints, since it leaves no run to look at.
 
-import {AGAINST, type AgainstChange, againstChanges} from "../../src/core/compare/against.js";
-import {formatMeasure, formatRatio} from "../../src/core/format.js";
-import {cellsOf, speedMetric, summarize} from "../../src/core/runs/cells.js";
-import {isFact} from "../../src/core/runs/metrics.js";
-import {describeParams, encodeParams} from "../../src/core/runs/params.js";
-import type {Run} from "../../src/core/runs/run.js";
-import {printJson, printTable} from "./print.js";
+import {AGAINST, type AgainstChange, againstChanges} from "../../../src/core/compare/against.js";
+import {formatMeasure, formatRatio} from "../../../src/core/format.js";
+import {cellsOf, speedMetric, summarize} from "../../../src/core/runs/cells.js";
+import {isFact} from "../../../src/core/runs/metrics.js";
+import {describeParams, encodeParams} from "../../../src/core/runs/params.js";
+import type {Run} from "../../../src/core/runs/run.js";
+import {printJson, printTable} from "../print.js";
 
 type Against = Omit<AgainstChange, "variant" | "params" | "new_ns" | "new_value">;
 

@@ -1,6 +1,6 @@
 import {existsSync} from "node:fs";
 import {join, posix} from "node:path";
-import {EXAMPLE_PAGES, PACKAGE_DIR} from "../places.js";
+import {EXAMPLE_PAGES, PACKAGE_DIR} from "../../places.js";
 import type {MarkdownParser} from "./markdown.js";
 
 /** The guide links to the examples. In a workbook without them, such a link is plain text. */

@@ -1,12 +1,12 @@
 import {Command} from "commander";
-import {FailureError} from "../../src/core/errors.js";
-import type {Run} from "../../src/core/runs/run.js";
-import {servingMethod} from "../../src/core/serving/results.js";
-import type {CaptureOptions} from "../capture/fresh.js";
-import {isExample, places} from "../places.js";
+import {FailureError} from "../../../src/core/errors.js";
+import type {Run} from "../../../src/core/runs/run.js";
+import {servingMethod} from "../../../src/core/serving/results.js";
+import type {CaptureOptions} from "../../capture/fresh.js";
+import {isExample, places} from "../../places.js";
+import {dataOption, jsonOption, wholeNumber} from "../options.js";
+import {printJson} from "../print.js";
 import {type MeasuringOptions, withContext, withMeasuringOptions} from "./capture-options.js";
-import {dataOption, jsonOption, wholeNumber} from "./options.js";
-import {printJson} from "./print.js";
 import {printServing} from "./serving-table.js";
 import {printTimes} from "./times.js";
 
@@ -14,7 +14,7 @@ type Options = MeasuringOptions & CaptureOptions;
 
 /** A run with a failed check is stored and shown, and the command still fails. */
 export async function failIfWrong(runs: Run[]): Promise<void> {
-  const {failuresOf} = await import("../capture/report.js");
+  const {failuresOf} = await import("../../capture/report.js");
   const failed = runs.filter((run) => failuresOf(run).length > 0).map((run) => run.info.experiment);
   if (failed.length > 0)
     throw new FailureError(`A check failed in ${failed.join(", ")}. The warnings above say which.`);
@@ -31,8 +31,8 @@ export const capture = withMeasuringOptions(new Command("capture"))
   .addOption(jsonOption())
   .action(async (slugs: string[], options: Options) => {
     const [{captureAnew}, {loadFindings}] = await Promise.all([
-      import("../capture/fresh.js"),
-      import("../findings.js")
+      import("../../capture/fresh.js"),
+      import("../../findings.js")
     ]);
     const at = places(options);
     const findings = (await loadFindings(at, slugs)).filter(({slug}) => slugs.length > 0 || !isExample(at, slug));

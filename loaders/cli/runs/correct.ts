@@ -2,18 +2,18 @@
 
 import {join} from "node:path";
 import {Command, InvalidArgumentError} from "commander";
-import type {Finding} from "../../src/core/claims/finding.js";
-import {InputError} from "../../src/core/errors.js";
-import {namedImports} from "../../src/core/import/sets.js";
-import {type RunInfo, readRunInfo} from "../../src/core/runs/run.js";
-import {loadFindings} from "../findings.js";
-import {streamLog} from "../log.js";
-import {places} from "../places.js";
-import {relabelRun, removeRun} from "../store/correct.js";
-import {withDataLock} from "../store/lock.js";
-import {requireRun, resolveRunId, runFiles} from "../store/read.js";
-import {type DataOptions, dataOption, jsonOption} from "./options.js";
-import {printJson, printLines} from "./print.js";
+import type {Finding} from "../../../src/core/claims/finding.js";
+import {InputError} from "../../../src/core/errors.js";
+import {namedImports} from "../../../src/core/import/sets.js";
+import {type RunInfo, readRunInfo} from "../../../src/core/runs/run.js";
+import {loadFindings} from "../../findings.js";
+import {streamLog} from "../../log.js";
+import {places} from "../../places.js";
+import {relabelRun, removeRun} from "../../store/correct.js";
+import {withDataLock} from "../../store/lock.js";
+import {requireRun, resolveRunId, runFiles} from "../../store/read.js";
+import {type DataOptions, dataOption, jsonOption} from "../options.js";
+import {printJson, printLines} from "../print.js";
 
 function filled(text: string): string {
   if (text.trim() === "") throw new InvalidArgumentError("It must not be empty.");

@@ -1,18 +1,18 @@
 import {Command, Option} from "commander";
-import {type Judgement, judgeImported} from "../../src/core/claims/claims.js";
-import type {Finding} from "../../src/core/claims/finding.js";
-import {type Comparison, compare as compareAll, tally} from "../../src/core/compare/comparison.js";
-import {comparisonMarkdown} from "../../src/core/compare/markdown.js";
-import {sectionsOf} from "../../src/core/compare/sections.js";
-import {namedImports} from "../../src/core/import/sets.js";
-import type {RunInfo} from "../../src/core/runs/run.js";
-import {loadFindings} from "../findings.js";
-import {openImportedSets} from "../import/sets.js";
-import {type Log, streamLog} from "../log.js";
-import {places} from "../places.js";
-import {listRuns, requireRun} from "../store/read.js";
-import {type DataOptions, dataOption, jsonOption} from "./options.js";
-import {printJson, printLines, printSection} from "./print.js";
+import {type Judgement, judgeImported} from "../../../src/core/claims/claims.js";
+import type {Finding} from "../../../src/core/claims/finding.js";
+import {type Comparison, compare as compareAll, tally} from "../../../src/core/compare/comparison.js";
+import {comparisonMarkdown} from "../../../src/core/compare/markdown.js";
+import {sectionsOf} from "../../../src/core/compare/sections.js";
+import {namedImports} from "../../../src/core/import/sets.js";
+import type {RunInfo} from "../../../src/core/runs/run.js";
+import {loadFindings} from "../../findings.js";
+import {openImportedSets} from "../../import/sets.js";
+import {type Log, streamLog} from "../../log.js";
+import {places} from "../../places.js";
+import {listRuns, requireRun} from "../../store/read.js";
+import {type DataOptions, dataOption, jsonOption} from "../options.js";
+import {printJson, printLines, printSection} from "../print.js";
 
 function printComparison(comparison: Comparison, all?: boolean): void {
   const {failures, changes, caveats} = comparison;

@@ -1,11 +1,11 @@
 import {mkdir, writeFile} from "node:fs/promises";
 import {join} from "node:path";
 import {Command} from "commander";
-import {InputError, messageOf} from "../../src/core/errors.js";
-import {encodeSafetensors} from "../../src/core/tensors/safetensors.js";
-import {loadFindings} from "../findings.js";
-import {streamLog} from "../log.js";
-import {places} from "../places.js";
+import {InputError, messageOf} from "../../../src/core/errors.js";
+import {encodeSafetensors} from "../../../src/core/tensors/safetensors.js";
+import {loadFindings} from "../../findings.js";
+import {streamLog} from "../../log.js";
+import {places} from "../../places.js";
 
 export const bundles = new Command("bundles")
   .description("write a finding's golden bundles, for checking kernels with the harness alone")

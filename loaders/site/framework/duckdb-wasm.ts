@@ -3,8 +3,8 @@
 
 import * as duckdb from "@duckdb/duckdb-wasm";
 import {type RecordBatch, Table} from "apache-arrow";
-import {type Connection, chartAnswer} from "../../src/core/sql/answer.js";
-import {bind} from "../../src/core/sql/text.js";
+import {type Connection, chartAnswer} from "../../../src/core/sql/answer.js";
+import {bind} from "../../../src/core/sql/text.js";
 
 export * from "@duckdb/duckdb-wasm";
 

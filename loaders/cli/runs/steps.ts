@@ -1,17 +1,17 @@
 import {writeFile} from "node:fs/promises";
 import {setFlagsFromString} from "node:v8";
 import {Command} from "commander";
-import {InputError} from "../../src/core/errors.js";
-import {stepChanges} from "../../src/core/steps/changes.js";
-import {grouping} from "../../src/core/steps/groups.js";
-import type {OpenTrace} from "../../src/core/steps/parts.js";
-import {launchesOf, perfettoTrace, typicalStep} from "../../src/core/steps/perfetto.js";
-import {stepReport} from "../../src/core/steps/report.js";
-import type {TraceOptions} from "../import/traces.js";
-import {streamLog} from "../log.js";
-import {places} from "../places.js";
-import {type DataOptions, dataOption, jsonOption} from "./options.js";
-import {printJson} from "./print.js";
+import {InputError} from "../../../src/core/errors.js";
+import {stepChanges} from "../../../src/core/steps/changes.js";
+import {grouping} from "../../../src/core/steps/groups.js";
+import type {OpenTrace} from "../../../src/core/steps/parts.js";
+import {launchesOf, perfettoTrace, typicalStep} from "../../../src/core/steps/perfetto.js";
+import {stepReport} from "../../../src/core/steps/report.js";
+import type {TraceOptions} from "../../import/traces.js";
+import {streamLog} from "../../log.js";
+import {places} from "../../places.js";
+import {type DataOptions, dataOption, jsonOption} from "../options.js";
+import {printJson} from "../print.js";
 import {batchOption, stepOption} from "./step-options.js";
 import {printChanges, printReport} from "./steps-tables.js";
 
@@ -38,7 +38,7 @@ export const steps = new Command("steps")
   .addOption(dataOption())
   .addOption(jsonOption())
   .action(async (names: string[], options: Options) => {
-    const {openTraces} = await import("../import/traces.js");
+    const {openTraces} = await import("../../import/traces.js");
     const [{dataDir}, log] = [places(options), streamLog()];
     setFlagsFromString("--heap-growing-percent=30"); // as for an import
     const read = async (own: string[], variant: string | undefined) => {
