@@ -1,5 +1,5 @@
 import {expect, test} from "vitest";
-import {cellTable, rowsOf} from "../../src/components/figure/rows.js";
+import {cellTable, rowsOf} from "../../src/components/released/rows.js";
 import {formatAge} from "../../src/components/run/runs.js";
 import {runOf} from "../support/runs.js";
 

@@ -8,7 +8,7 @@ import {anchorLink} from "../page/anchor.js";
 import {saveButton} from "../page/buttons.js";
 import {linkedValues} from "../page/linked.js";
 import {toCsv} from "./csv.js";
-import {valuesSql} from "./rows.js";
+import {valuesSql} from "./queries.js";
 import type {Columns} from "./table.js";
 
 export interface Frame<Row extends object = object> {

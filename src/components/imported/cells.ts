@@ -6,8 +6,8 @@ import {formatCount, formatMeasure, listOf} from "../../core/format.js";
 import {distinguish} from "../../core/import/readings.js";
 import type {Summary} from "../../core/import/summaries.js";
 import {decodeParams, describeParams, encodeParams} from "../../core/runs/params.js";
+import {sqlString} from "../../core/sql/text.js";
 import {figure, tableFigure} from "../figure/figure.js";
-import {sqlText} from "../figure/rows.js";
 import {notice} from "../finding/notices.js";
 import {bars, lines, MOST_LINES} from "./plots.js";
 import {fromTable, KERNEL, type Shown} from "./shown.js";
@@ -74,7 +74,7 @@ function metricFigure(shown: Shown, cells: Summary[], index: number): HTMLElemen
   const drawn = points.filter(({name}) => names.indexOf(name) < most);
   return figure(swept ? `${metric} against ${swept}` : metric, rowsOf(cells), {
     ...(swept ? lines(drawn, [swept, metric], format) : bars(drawn, metric, format)),
-    ...fromTable(shown, "summaries", `metric = ${sqlText(metric)}`),
+    ...fromTable(shown, "summaries", `metric = ${sqlString(metric)}`),
     id: `metric-${index + 1}`,
     columns: columnsFor(cells),
     caption: `${cells.some(({samples}) => samples > 1) ? "Each value is the median of its samples." : "Each value is a single reading."}${

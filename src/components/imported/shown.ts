@@ -4,7 +4,7 @@ import {html} from "npm:htl";
 import type {Import} from "../../core/import/read.js";
 import type {RunInfo} from "../../core/runs/run.js";
 import type {OpenTrace} from "../../core/steps/parts.js";
-import {sqlText} from "../figure/rows.js";
+import {runsSql} from "../figure/queries.js";
 import type {Source} from "../finding/evidence.js";
 
 export type Shown = Omit<Import["tables"], "measurements" | "launches"> & {
@@ -18,11 +18,9 @@ export type Shown = Omit<Import["tables"], "measurements" | "launches"> & {
 export const importedSource = ({info: {gpu, run_id}}: Shown): Source => ({kind: "imported", gpu, run_id});
 
 /** The query for some runs' rows. A dropped file has none: a link would carry its rows to the server. */
-export function rowsSql(runs: Shown[], table: string, condition?: string): string {
-  const ids = runs.flatMap(({info}) => info.run_id ?? []).map(sqlText);
-  return ids.length === 0
-    ? ""
-    : `SELECT *\nFROM ${table}\nWHERE run_id IN (${ids.join(", ")})${condition ? `\n  AND ${condition}` : ""}`;
+export function rowsSql(runs: {info: {run_id?: string}}[], table: string, condition?: string): string {
+  const ids = runs.flatMap(({info}) => info.run_id ?? []);
+  return ids.length === 0 ? "" : runsSql(ids, table, condition);
 }
 
 /** A figure's credit and its query, for rows from one of an import's tables. */

@@ -7,7 +7,7 @@ import type {Run} from "../../core/runs/run.js";
 import {MUTED, verdictColour} from "../charts/colours.js";
 import {estimateColumns} from "../figure/columns.js";
 import {figure} from "../figure/figure.js";
-import {cellSql} from "../figure/rows.js";
+import {cellSql} from "../figure/queries.js";
 import {measuredSource} from "../finding/evidence.js";
 
 const COLOURS = {

@@ -13,7 +13,7 @@ import {sqlLiteral} from "../../core/sql/text.js";
 import {estimateColumns} from "../figure/columns.js";
 import {tableFigure} from "../figure/figure.js";
 import type {Wording} from "../figure/frame-for.js";
-import {cellSql, tableSql} from "../figure/rows.js";
+import {cellSql, tableSql} from "../figure/queries.js";
 import {compiledSource, measuredSource} from "../finding/evidence.js";
 import {sourceListing} from "../finding/excerpt.js";
 import {runNotices} from "../finding/notices.js";

@@ -10,7 +10,7 @@ import {intervalLine} from "../charts/marks.js";
 import {textWidth} from "../charts/plot.js";
 import {estimateColumns} from "../figure/columns.js";
 import {figure} from "../figure/figure.js";
-import {cellSql} from "../figure/rows.js";
+import {cellSql} from "../figure/queries.js";
 import {measuredSource} from "../finding/evidence.js";
 import {tradeOffFigure, usualLatency} from "./trade-off.js";
 

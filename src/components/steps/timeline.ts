@@ -13,7 +13,7 @@ import type {StepRow} from "../../core/steps/tables.js";
 import {timeColumn} from "../figure/columns.js";
 import {figure} from "../figure/figure.js";
 import {notice} from "../finding/notices.js";
-import {KERNEL} from "../imported/shown.js";
+import {KERNEL, rowsSql} from "../imported/shown.js";
 import {readAddress, writeAddress} from "../page/address.js";
 import {saveButton} from "../page/buttons.js";
 import type {Gap} from "./details.js";
@@ -54,9 +54,7 @@ async function stepFigure({trace, step, gap}: Chosen): Promise<Node> {
   );
   return html.fragment`${figure(`Step ${step.step} on rank ${step.rank}: ${kind.join(", ")}`, rows, {
     ...{id: "step-timeline", ...credit({sources: [{kind: "imported", gpu, run_id}]}), chart},
-    sql: run_id
-      ? `SELECT *\nFROM launches\nWHERE run_id = '${run_id}' AND rank = ${step.rank} AND step = ${step.step}`
-      : "",
+    sql: rowsSql([trace], "launches", `rank = ${step.rank} AND step = ${step.step}`),
     legend: [...new Set(rows.map(({group}) => group))].map((label) => ({label, colour: groupColour(label)})),
     columns: {
       short_name: KERNEL,

@@ -2,7 +2,7 @@ import {tmpdir} from "node:os";
 import {join} from "node:path";
 import {beforeAll, expect, test} from "vitest";
 import {startEngine} from "../../../loaders/store/query.js";
-import {cellSql} from "../../../src/components/figure/rows.js";
+import {cellSql} from "../../../src/components/figure/queries.js";
 import {encodeTable} from "../../../src/core/runs/encode.js";
 import {TABLES} from "../../../src/core/runs/tables.js";
 import {chartAnswer, plainAnswer} from "../../../src/core/sql/answer.js";

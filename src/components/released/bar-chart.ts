@@ -1,7 +1,7 @@
 import * as Plot from "npm:@observablehq/plot";
 import {formatNumber} from "../../core/format.js";
-import {INK, MUTED} from "./colours.js";
-import {GRID, HALO, NARROW, plot, textWidth} from "./plot.js";
+import {INK, MUTED} from "../charts/colours.js";
+import {GRID, HALO, NARROW, plot, textWidth} from "../charts/plot.js";
 
 export interface Bar {
   label: string;

@@ -4,12 +4,12 @@ import {formatDuration} from "../../core/format.js";
 import {cellsOf, summarize} from "../../core/runs/cells.js";
 import {describeParams, type Param} from "../../core/runs/params.js";
 import type {Run} from "../../core/runs/run.js";
+import {variantColour} from "../charts/colours.js";
 import {estimateColumns} from "../figure/columns.js";
 import {figure} from "../figure/figure.js";
-import {cellSql} from "../figure/rows.js";
+import {cellSql} from "../figure/queries.js";
 import {measuredSource} from "../finding/evidence.js";
 import {barChart} from "./bar-chart.js";
-import {variantColour} from "./colours.js";
 import {lineChart} from "./line-chart.js";
 
 /** A variant gets one line for each value of the other parameters that it was timed at. Text gets bars. */

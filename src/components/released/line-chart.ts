@@ -1,8 +1,8 @@
 import * as Plot from "npm:@observablehq/plot";
 import {extent, greatest, groups, scaleLinear, scaleLog} from "npm:d3";
 import {formatNumber} from "../../core/format.js";
-import {MUTED, PAPER, variantColour} from "./colours.js";
-import {GRID, HALO, NARROW, plot, textWidth, tip} from "./plot.js";
+import {MUTED, PAPER, variantColour} from "../charts/colours.js";
+import {GRID, HALO, NARROW, plot, textWidth, tip} from "../charts/plot.js";
 
 export interface Point {
   /** The line that it lies on, and that line's label. */
