@@ -8,14 +8,8 @@ export {logAxis, roofline} from "./charts/roofline.js";
 export {claimFigure} from "./claims/claim-figure.js";
 export {claimList, correctionList} from "./claims/claims.js";
 export {figure, tableFigure} from "./figure/figure.js";
-export {
-  compiledSource,
-  followEvidence,
-  measuredSource,
-  modelledSource,
-  reportedSource,
-  verdictFor
-} from "./finding/evidence.js";
+export {compiledSource, measuredSource, modelledSource, reportedSource} from "./figure/sources.js";
+export {followEvidence, verdictFor} from "./finding/evidence.js";
 export {excerpt} from "./finding/excerpt.js";
 export {opening, runChoice} from "./finding/opening.js";
 export {runRecord} from "./finding/run-record.js";

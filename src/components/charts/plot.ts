@@ -23,3 +23,9 @@ export const HALO = {stroke: "var(--paper)", strokeWidth: 4};
 export function tip<Row>(rows: Row[], pointer: Plot.TipOptions, title: (row: Row) => string): Plot.Markish {
   return Plot.tip(rows, {...pointer, title: Plot.identity, format: {title}});
 }
+
+/** An axis's ticks in this format, with a bare 0. */
+export const tickOf =
+  (format: (value: number) => string) =>
+  (tick: number): string =>
+    tick ? format(tick) : "0";

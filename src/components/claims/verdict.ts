@@ -3,7 +3,7 @@ import type {Judgement, Verdict} from "../../core/claims/claims.js";
 import type {Held} from "../../core/claims/outcome.js";
 import {formatGpu, formatReading} from "../../core/format.js";
 import {describeSource} from "../../core/site/digest.js";
-import type {Source} from "../finding/evidence.js";
+import type {Source} from "../figure/sources.js";
 
 const SIGNS: Record<Verdict, string> = {supported: "✓", refuted: "✕", inconclusive: "?", "no-data": "–"};
 

@@ -1,9 +1,9 @@
 // What a figure's frame can tell from its rows, so that a cell need give only a title.
 
 import {formatBytes, formatDuration, formatRatio} from "../../core/format.js";
-import type {Source} from "../finding/evidence.js";
 import {originOf} from "../sql/origin.js";
 import type {Frame} from "./frame.js";
+import type {Source} from "./sources.js";
 import type {Columns} from "./table.js";
 
 export type Wording<Row extends object> = Partial<Omit<Frame<Row>, "title" | "rows">> & {

@@ -2,13 +2,13 @@
 
 import {html} from "npm:htl";
 import {sourceTag} from "../claims/verdict.js";
-import type {Source} from "../finding/evidence.js";
 import {addressWith, siteUrl} from "../page/address.js";
 import {anchorLink} from "../page/anchor.js";
 import {saveButton} from "../page/buttons.js";
 import {linkedValues} from "../page/linked.js";
 import {toCsv} from "./csv.js";
 import {valuesSql} from "./queries.js";
+import type {Source} from "./sources.js";
 import type {Columns} from "./table.js";
 
 export interface Frame<Row extends object = object> {

@@ -1,6 +1,6 @@
 // Everything that a finding's page shows, for the run that its address names.
 
-import {type EvidenceKind, type Judgement, judgeOnDemand} from "../../core/claims/claims.js";
+import {type Judgement, judgeOnDemand} from "../../core/claims/claims.js";
 import type {Finding} from "../../core/claims/finding.js";
 import {jointId} from "../../core/import/sets.js";
 import type {Reported} from "../../core/runs/reported.js";
@@ -12,6 +12,8 @@ import {holdAnchorInView} from "../page/anchor.js";
 import {hideUntilRedrawn} from "../page/outdated.js";
 import {type LostRun, openListedRun} from "../run/runs.js";
 import {openImports, type ShownImports} from "./imports.js";
+
+export {compiledSource, measuredSource, modelledSource, reportedSource, type Source} from "../figure/sources.js";
 
 export interface Evidence extends Digest, ShownImports {
   /** Undefined where the finding has no run, or the address names a lost one. */
@@ -86,27 +88,3 @@ export function claimNamed({claims}: Pick<Evidence, "claims">, id: string): Judg
   if (!claim) throw new Error(`This finding has no claim with the id ${id}.`);
   return claim;
 }
-
-/** Where a figure's values come from. */
-export interface Source {
-  kind: EvidenceKind;
-  /** The GPU, or the architecture where no GPU was involved. */
-  gpu: string | null;
-  run_id?: string | null;
-}
-
-/** These give undefined where the evidence has no such source, and a figure then leaves it out. */
-export function measuredSource({run}: {run?: Run}): Source | undefined {
-  return run?.info.kind === "measured" ? {kind: "measured", gpu: run.info.gpu, run_id: run.info.run_id} : undefined;
-}
-
-export function reportedSource({reported: [first]}: Pick<Evidence, "reported">): Source | undefined {
-  return first && {kind: "reported", gpu: first.gpu};
-}
-
-export function compiledSource({run}: {run?: Run}, arch?: string): Source | undefined {
-  const archs = arch ?? [...new Set(run?.resources.map((row) => row.arch))].join(", ");
-  return run && {kind: "compiled", gpu: archs, run_id: run.info.run_id};
-}
-
-export const modelledSource = (gpu: string | null): Source => ({kind: "modelled", gpu});

@@ -3,6 +3,7 @@
 import {extent} from "npm:d3";
 import {html} from "npm:htl";
 import {GENERATOR, LIBRARY} from "../../core/claims/finding.js";
+import {failedChecks} from "../../core/compare/failures.js";
 import {formatBytes, formatCount, formatDuration, formatNumber} from "../../core/format.js";
 import {cellsOf, controls, noiseFloor, oneProcessCaveat, summarize} from "../../core/runs/cells.js";
 import type {Metric} from "../../core/runs/metrics.js";
@@ -10,20 +11,19 @@ import type {Method, Run} from "../../core/runs/run.js";
 import {describeServingMethod, servingMethod} from "../../core/serving/results.js";
 import {runUrl} from "../page/address.js";
 import {formatTime} from "../run/runs.js";
-import {failedChecks} from "./notices.js";
 
-type Fact = [term: string, value: Node | string | null | undefined | false];
+export type Fact = [term: string, value: Node | string | null | undefined | false];
+
+/** A fact with no value is left out. */
+export const factList = (facts: Fact[]): HTMLElement =>
+  html`<dl class="record">${facts.map(([term, value]) => (value ? html.fragment`<dt>${term}</dt><dd>${value}</dd>` : null))}</dl>`;
 
 function describeMethod(stored: string): string {
   const serving = servingMethod({method: stored});
   if (serving) return describeServingMethod(serving);
-  try {
-    const {timer, rounds, min_graph_us, input_span_l2, replicates}: Method = JSON.parse(stored);
-    if (!timer) return stored;
-    return `${timer}. ${rounds} interleaved rounds${replicates ? `, shared among ${replicates} processes` : ""}; a graph lasts at least ${min_graph_us} µs, and the input copies span at least ${input_span_l2}× the L2 cache.`;
-  } catch {
-    return stored;
-  }
+  const {timer, rounds, min_graph_us, input_span_l2, replicates}: Method = JSON.parse(stored);
+  if (!timer) return stored;
+  return `${timer}. ${rounds} interleaved rounds${replicates ? `, shared among ${replicates} processes` : ""}; a graph lasts at least ${min_graph_us} µs, and the input copies span at least ${input_span_l2}× the L2 cache.`;
 }
 
 function describeNoise(run: Run): string | undefined {
@@ -32,32 +32,22 @@ function describeNoise(run: Run): string | undefined {
   return `±${formatNumber(floor * 100)}%: the furthest that an interval strays when one job is timed against itself (A/A), over ${formatCount(controls(run).length, "shape")}.`;
 }
 
+const STATE = [
+  ["SM clock", "sm_clock_mhz", "MHz"],
+  ["temperature", "temperature_c", "°C"],
+  ["power", "power_w", "W"]
+] as const;
+
 function describeRounds({rounds}: Run): string | undefined {
   if (rounds.length === 0) return undefined;
-  const span = (name: string, unit: string, values: (number | null)[]): string[] => {
-    const [low, high] = extent(values, (value) => value ?? undefined).map(
+  const spans = STATE.flatMap(([name, column, unit]) => {
+    const [low, high] = extent(rounds, (round) => round[column] ?? undefined).map(
       (value) => value && formatNumber(Math.round(value))
     );
-    return low === undefined ? [] : [`${name} ${low === high ? low : `${low} to ${high}`} ${unit}`];
-  };
-  return `${[
-    `${rounds.filter(({disturbed}) => disturbed).length} of ${formatNumber(rounds.length)} disturbed`,
-    ...span(
-      "SM clock",
-      "MHz",
-      rounds.map((round) => round.sm_clock_mhz)
-    ),
-    ...span(
-      "temperature",
-      "°C",
-      rounds.map((round) => round.temperature_c)
-    ),
-    ...span(
-      "power",
-      "W",
-      rounds.map((round) => round.power_w)
-    )
-  ].join("; ")}.`;
+    return low === undefined ? [] : `${name} ${low === high ? low : `${low} to ${high}`} ${unit}`;
+  });
+  const disturbed = `${rounds.filter(({disturbed}) => disturbed).length} of ${formatNumber(rounds.length)} disturbed`;
+  return `${[disturbed, ...spans].join("; ")}.`;
 }
 
 function describeChecks(run: Run): string | undefined {
@@ -119,5 +109,5 @@ export function runRecord({run}: {run?: Run}): HTMLElement {
     ["Ceilings", describeCeilings(run)],
     ...run.notes.map(({topic, text}): Fact => ["Left out", `${topic}: ${text}`])
   ];
-  return html`<dl class="record">${facts.map(([term, value]) => (value ? html.fragment`<dt>${term}</dt><dd>${value}</dd>` : null))}</dl>`;
+  return factList(facts);
 }

@@ -12,10 +12,10 @@ import {grouping} from "../../core/steps/groups.js";
 import {ACCENT, MUTED} from "../charts/colours.js";
 import {timeColumn} from "../figure/columns.js";
 import {figure, tableFigure} from "../figure/figure.js";
-import {modelledSource} from "../finding/evidence.js";
+import {importedSource, modelledSource} from "../figure/sources.js";
 import {notice} from "../finding/notices.js";
 import {bars} from "./plots.js";
-import {fromTable, importedSource, KERNEL, type Shown} from "./shown.js";
+import {fromTable, KERNEL, type Shown} from "./shown.js";
 
 const TOP = 12;
 const NAMED_TAILS = 3;

@@ -2,6 +2,7 @@
 
 import * as Plot from "npm:@observablehq/plot";
 import {extent, schemePaired} from "npm:d3";
+import {tickOf} from "../charts/plot.js";
 
 type Format = (value: number) => string;
 type Options = Omit<Plot.PlotOptions, "legend" | "title" | "caption">;
@@ -11,8 +12,6 @@ const THEME_COLOURS = 6;
 
 /** A kernel's name has no spaces to wrap at, so a chart shows its two ends. */
 export const clipped = (name: string): string => (name.length > 32 ? `${name.slice(0, 21)}…${name.slice(-10)}` : name);
-
-const tickOf = (format: Format) => (tick: number) => (tick ? format(tick) : "0");
 
 /** Each bar stands under its name and value, which leaves a phone room for both. */
 export function bars(

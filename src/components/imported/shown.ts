@@ -5,7 +5,7 @@ import type {Import} from "../../core/import/read.js";
 import type {RunInfo} from "../../core/runs/run.js";
 import type {OpenTrace} from "../../core/steps/parts.js";
 import {runsSql} from "../figure/queries.js";
-import type {Source} from "../finding/evidence.js";
+import {importedSource} from "../figure/sources.js";
 
 export type Shown = Omit<Import["tables"], "measurements" | "launches"> & {
   info: Pick<RunInfo, "label" | "format" | "gpu" | "arch" | "sms" | "method"> &
@@ -15,7 +15,7 @@ export type Shown = Omit<Import["tables"], "measurements" | "launches"> & {
   rowsOf?: OpenTrace["rowsOf"];
 };
 
-export const importedSource = ({info: {gpu, run_id}}: Shown): Source => ({kind: "imported", gpu, run_id});
+export {importedSource};
 
 /** The query for some runs' rows. A dropped file has none: a link would carry its rows to the server. */
 export function rowsSql(runs: {info: {run_id?: string}}[], table: string, condition?: string): string {

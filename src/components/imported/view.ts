@@ -6,6 +6,7 @@ import {formatOf} from "../../core/import/formats.js";
 import {WARNING} from "../../core/import/notes.js";
 import {noStepsAdvice} from "../../core/steps/advice.js";
 import {notice} from "../finding/notices.js";
+import {factList} from "../finding/run-record.js";
 import {runUrl, siteUrl} from "../page/address.js";
 import {disclosure} from "../page/disclosure.js";
 import {formatTime} from "../run/runs.js";
@@ -53,7 +54,7 @@ const VIEWS: Record<
 function record({info}: Shown): HTMLElement {
   const {run_id, parent_run, created_at, format, gpu, arch, sms, method} = info;
   const {timer, model}: {timer?: string; model?: string} = JSON.parse(method ?? "{}");
-  const facts: [term: string, value: Node | string | undefined | false][] = [
+  return factList([
     ["Run", run_id && html`<a href=${runUrl(run_id)}>${run_id}</a>`],
     ["Taken by", parent_run ? html`<a href=${runUrl(parent_run)}>${parent_run}</a>` : undefined],
     ["Imported", created_at && formatTime(created_at)],
@@ -61,8 +62,7 @@ function record({info}: Shown): HTMLElement {
     ["GPU", [gpu ?? "not named in the file", arch, sms && `${sms} SMs`].filter(Boolean).join(", ")],
     ["Model", model],
     ["Timer", timer !== "none" && timer]
-  ];
-  return html`<dl class="record">${facts.map(([term, value]) => (value ? html.fragment`<dt>${term}</dt><dd>${value}</dd>` : null))}</dl>`;
+  ]);
 }
 
 /** A trace's steps come first, with its warnings; or else the reason why it has none. */

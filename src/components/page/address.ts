@@ -31,6 +31,19 @@ export function onAddress(listener: () => void): () => void {
   return () => stop.abort();
 }
 
+/** The same, until a control that was on the page has left it. Framework says nothing when it drops a cell's output. */
+export function onAddressWhileShown(control: Element, listener: () => void): void {
+  let shown = false;
+  requestAnimationFrame(() => {
+    shown ||= control.isConnected;
+  });
+  const stop = onAddress(() => {
+    if (shown && !control.isConnected) return stop();
+    shown ||= control.isConnected;
+    listener();
+  });
+}
+
 /** Yields a parameter now, and again whenever it or one of the `others` changes. */
 export async function* followAddress(key: string, ...others: string[]): AsyncGenerator<string | null> {
   const state = (): string => JSON.stringify([key, ...others].map(readAddress));

@@ -1,6 +1,6 @@
 // Any of Observable's Inputs, with its value kept in the URL.
 
-import {onAddress, readAddress, writeAddress} from "./address.js";
+import {onAddressWhileShown, readAddress, writeAddress} from "./address.js";
 
 export type Control<T> = HTMLElement & {value: T};
 
@@ -82,15 +82,7 @@ export function linked<Input extends Control<unknown>>(key: string, input: Input
     clearTimeout(pause);
     if (!following) pause = window.setTimeout(write, PAUSE_MS);
   });
-  let shown = false;
-  requestAnimationFrame(() => {
-    shown ||= input.isConnected;
-  });
-  const stop = onAddress(() => {
-    if (shown && !input.isConnected) return stop();
-    shown ||= input.isConnected;
-    if (readAddress(key) !== seen) follow();
-  });
+  onAddressWhileShown(input, () => readAddress(key) === seen || follow());
   return input;
 }
 

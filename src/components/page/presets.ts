@@ -1,5 +1,5 @@
 import * as Inputs from "npm:@observablehq/inputs";
-import {onAddress, readAddress, writeAddress} from "./address.js";
+import {onAddressWhileShown, readAddress, writeAddress} from "./address.js";
 import type {Control} from "./linked.js";
 
 /** By name: the values that it gives to `linked` controls, under their keys. */
@@ -19,12 +19,7 @@ export function presets(label: string, all: Presets): HTMLElement {
     select.selectedIndex = [...names, OTHER].findIndex(isSet);
   };
   menu.addEventListener("input", () => writeAddress(Object.fromEntries(valuesOf(menu.value))));
-  let shown = false;
-  const stop = onAddress(() => {
-    if (shown && !menu.isConnected) return stop();
-    shown ||= menu.isConnected;
-    follow();
-  });
+  onAddressWhileShown(menu, follow);
   follow();
   return menu;
 }

@@ -8,7 +8,7 @@ import {variantColour} from "../charts/colours.js";
 import {estimateColumns} from "../figure/columns.js";
 import {figure} from "../figure/figure.js";
 import {cellSql} from "../figure/queries.js";
-import {measuredSource} from "../finding/evidence.js";
+import {measuredSource} from "../figure/sources.js";
 import {barChart} from "./bar-chart.js";
 import {lineChart} from "./line-chart.js";
 

@@ -2,6 +2,7 @@
 
 import {html} from "npm:htl";
 import {GENERATOR, LIBRARY} from "../../core/claims/finding.js";
+import {isTiming, meaningOf} from "../../core/compare/change.js";
 import {formatMeasure, formatRatio} from "../../core/format.js";
 import {controls} from "../../core/runs/cells.js";
 import {decodeParams, describeParams} from "../../core/runs/params.js";
@@ -14,7 +15,7 @@ import {estimateColumns} from "../figure/columns.js";
 import {tableFigure} from "../figure/figure.js";
 import type {Wording} from "../figure/frame-for.js";
 import {cellSql, tableSql} from "../figure/queries.js";
-import {compiledSource, measuredSource} from "../finding/evidence.js";
+import {compiledSource, measuredSource} from "../figure/sources.js";
 import {sourceListing} from "../finding/excerpt.js";
 import {runNotices} from "../finding/notices.js";
 import {runRecord} from "../finding/run-record.js";
@@ -25,8 +26,6 @@ import {againstSection} from "./against.js";
 
 const PARAMS = {label: "shape and settings", format: (params: string) => describeParams(decodeParams(params))};
 
-const isTimed = (metric: string): boolean =>
-  /(duration|bandwidth|matrix_rate|_per_s|_ttft|_tpot|_itl|_latency)$/.test(metric);
 const inUnit = (value: number, {unit}: {unit: string}): string => formatMeasure(value, unit);
 
 type Check = Run["checks"][number];
@@ -38,8 +37,10 @@ const result = (passed: boolean, {planted}: Check): string =>
 function tables(run: Run): (Node | null)[] {
   const table = <Row extends object>(id: string, title: string, rows: Row[], wording: Wording<Row>): Node | null =>
     rows.length > 0 ? tableFigure(title, rows, {id, sources: [measuredSource({run})], ...wording}) : null;
-  const values = (id: string, title: string, wanted: (metric: string) => boolean): Node | null => {
-    const rows = timingRows(run).filter(({metric}) => metric !== "control_duration" && wanted(metric));
+  const values = (id: string, title: string, timed: boolean): Node | null => {
+    const rows = timingRows(run).filter(
+      (row) => row.metric !== "control_duration" && isTiming(meaningOf(run, row.metric, row.unit)) === timed
+    );
     return table(id, title, rows, {
       caption: "Medians, with 95% intervals where there are enough readings.",
       columns: {
@@ -76,7 +77,7 @@ function tables(run: Run): (Node | null)[] {
         }
       };
   return [
-    values("timings", "Timings and ceilings", isTimed),
+    values("timings", "Timings and ceilings", true),
     table("controls", "A/A controls", pairs, {
       caption: "One job of each shape, timed twice as if it were two variants. The true ratio is 1.",
       columns: {variant: "variant", ...estimateColumns("ratio", formatRatio), params: PARAMS.label},
@@ -91,7 +92,7 @@ function tables(run: Run): (Node | null)[] {
       },
       sql: tableSql(run, "rounds", "disturbed")
     }),
-    values("counters", "Counters and other values", (metric) => !isTimed(metric)),
+    values("counters", "Counters and other values", false),
     table("checks", "Correctness checks", checks, {...checkWording, sql: tableSql(run, "checks")}),
     table("resources", "Kernels, as compiled", run.resources, {
       caption: "Registers are per thread. Shared memory and spills are in bytes.",

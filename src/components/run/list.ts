@@ -2,7 +2,7 @@
 
 import {html} from "npm:htl";
 import {formatGpu} from "../../core/format.js";
-import {conform, readParquet} from "../../core/runs/parquet.js";
+import {readTable} from "../../core/runs/parquet.js";
 import type {RunInfo} from "../../core/runs/run.js";
 import {TABLES} from "../../core/runs/tables.js";
 import type {Digest} from "../../core/site/digest.js";
@@ -15,7 +15,7 @@ import {formatTime, openListedRun} from "./runs.js";
 
 /** Newest first. `data` is the survey's runs.parquet. */
 export async function readRunList(data: Promise<ArrayBuffer>): Promise<RunInfo[]> {
-  return conform("runs.parquet", TABLES.runs, await readParquet("runs.parquet", new Uint8Array(await data)));
+  return readTable("runs.parquet", TABLES.runs, new Uint8Array(await data));
 }
 
 export async function runPage(id: string | null, runs: RunInfo[], findings: Digest[]): Promise<Node> {

@@ -11,7 +11,7 @@ import {textWidth} from "../charts/plot.js";
 import {estimateColumns} from "../figure/columns.js";
 import {figure} from "../figure/figure.js";
 import {cellSql} from "../figure/queries.js";
-import {measuredSource} from "../finding/evidence.js";
+import {measuredSource} from "../figure/sources.js";
 import {tradeOffFigure, usualLatency} from "./trade-off.js";
 
 const EMPTY = "This evidence holds no throughput.";

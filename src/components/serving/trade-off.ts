@@ -4,7 +4,7 @@ import * as Plot from "npm:@observablehq/plot";
 import {formatDuration, formatNumber, formatReading} from "../../core/format.js";
 import type {Estimate} from "../../core/statistics/statistics.js";
 import {MUTED, PAPER} from "../charts/colours.js";
-import {HALO, tip} from "../charts/plot.js";
+import {HALO, tickOf, tip} from "../charts/plot.js";
 import {estimateColumns, timeColumn} from "../figure/columns.js";
 import {figure} from "../figure/figure.js";
 import type {Wording} from "../figure/frame-for.js";
@@ -53,7 +53,7 @@ export function tradeOffFigure(
     },
     ...wording,
     ...{height: 320, marginLeft: 56},
-    x: {label: latency, inset: 20, ticks: 4, tickFormat: (ns: number) => (ns ? formatDuration(ns) : "0")},
+    x: {label: latency, inset: 20, ticks: 4, tickFormat: tickOf(formatDuration)},
     y: {label: "output tokens/s", inset: 14, grid: true, ticks: 5},
     color: {legend: rows.some(({series}) => series !== rows[0]?.series)},
     marks: [

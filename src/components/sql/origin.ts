@@ -1,6 +1,6 @@
 // Where a query's rows came from. Figures import this, so it loads nothing of DuckDB or Arrow.
 
-import type {Source} from "../finding/evidence.js";
+import type {Source} from "../figure/sources.js";
 
 export interface Origin {
   /** The SQL page, running that very query on the same runs. */

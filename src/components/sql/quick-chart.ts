@@ -8,7 +8,7 @@ import {type SqlResult, sqlText} from "../../core/sql/result.js";
 import {ACCENT} from "../charts/colours.js";
 import {textWidth} from "../charts/plot.js";
 import {figure} from "../figure/figure.js";
-import type {Source} from "../finding/evidence.js";
+import type {Source} from "../figure/sources.js";
 import {type Control, linked} from "../page/linked.js";
 
 const NONE = "(none)";

@@ -16,7 +16,7 @@ import {textWidth} from "../charts/plot.js";
 import {timeColumn} from "../figure/columns.js";
 import {type ChartOptions, figure} from "../figure/figure.js";
 import {plotted} from "../figure/plotted.js";
-import {measuredSource, type Source} from "../finding/evidence.js";
+import {importedSource, measuredSource, type Source} from "../figure/sources.js";
 import {bars} from "../imported/plots.js";
 
 export interface Steps {
@@ -27,8 +27,7 @@ export interface Steps {
 export const groupColour = (name: string): string => variantColour(name.replace(/^idle between.*/, "between"));
 
 export function stepsOfTraces(traces: Traced[]): Steps {
-  const sources = traces.map(({info: {gpu, run_id}}): Source => ({kind: "imported", gpu, run_id}));
-  return {report: stepReport(traces), sources};
+  return {report: stepReport(traces), sources: traces.map(importedSource)};
 }
 
 /** The traces that a run's capture took of one variant, or an imported set. Where there is only one, it needs no name. */

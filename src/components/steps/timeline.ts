@@ -12,6 +12,7 @@ import {launchesOf, perfettoTrace, typicalStep} from "../../core/steps/perfetto.
 import type {StepRow} from "../../core/steps/tables.js";
 import {timeColumn} from "../figure/columns.js";
 import {figure} from "../figure/figure.js";
+import {importedSource} from "../figure/sources.js";
 import {notice} from "../finding/notices.js";
 import {KERNEL, rowsSql} from "../imported/shown.js";
 import {readAddress, writeAddress} from "../page/address.js";
@@ -45,7 +46,7 @@ async function stepFigure({trace, step, gap}: Chosen): Promise<Node> {
     [first, last],
     gap && [Math.max(first, gapAt - gap.duration_ns), Math.min(last, gapAt + 2 * gap.duration_ns)]
   );
-  const {gpu, run_id} = trace.info;
+
   const kind = [step.phase, step.batch !== null && `batch ${step.batch}`, formatDuration(step.wall_ns)].filter(Boolean);
   const perfetto = saveButton(
     "Save for Perfetto",
@@ -53,7 +54,7 @@ async function stepFigure({trace, step, gap}: Chosen): Promise<Node> {
     () => new Blob([perfettoTrace(step, launches, groupOf)], {type: "application/json"})
   );
   return html.fragment`${figure(`Step ${step.step} on rank ${step.rank}: ${kind.join(", ")}`, rows, {
-    ...{id: "step-timeline", ...credit({sources: [{kind: "imported", gpu, run_id}]}), chart},
+    ...{id: "step-timeline", ...credit({sources: [importedSource(trace)]}), chart},
     sql: rowsSql([trace], "launches", `rank = ${step.rank} AND step = ${step.step}`),
     legend: [...new Set(rows.map(({group}) => group))].map((label) => ({label, colour: groupColour(label)})),
     columns: {

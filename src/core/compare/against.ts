@@ -4,7 +4,7 @@ import {cellsOf, noiseFloor, summarize} from "../runs/cells.js";
 import {encodeParams, type Params} from "../runs/params.js";
 import type {Run} from "../runs/run.js";
 import {type Estimate, pairedRatio} from "../statistics/statistics.js";
-import {higherIsBetter} from "./change.js";
+import {higherIsBetter, meaningOf} from "./change.js";
 
 /** Begins the name of each metric that was taken from the earlier revision. */
 export const AGAINST = "against_";
@@ -38,7 +38,7 @@ function verdictOf({low, high}: Estimate, margin: number, rising: boolean): Agai
 }
 
 function changesOf(run: Run, metric: string, unit: string, margin: number): AgainstChange[] {
-  const rising = higherIsBetter({metric, unit, better: run.metrics?.find((row) => row.metric === metric)?.better});
+  const rising = higherIsBetter(meaningOf(run, metric, unit));
   return cellsOf(run, AGAINST + metric).flatMap((old) => {
     const {variant, params} = old;
     const twins = cellsOf(run, metric, {variant}).filter((cell) => encodeParams(cell.params) === encodeParams(params));

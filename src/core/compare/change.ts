@@ -1,5 +1,6 @@
 // One figure in two runs.
 
+import type {Run} from "../runs/run.js";
 import type {Row} from "../runs/tables.js";
 
 export type ChangeVerdict = "better" | "worse" | "same" | "inconclusive" | "only-a" | "only-b";
@@ -25,6 +26,11 @@ export interface Change extends Subject {
   verdict: ChangeVerdict;
   /** Why it is inconclusive. */
   reason?: string;
+}
+
+/** A metric with the direction that a run gives it, if any. */
+export function meaningOf({metrics}: Pick<Run, "metrics">, metric: string, unit: string): Meaning {
+  return {metric, unit, better: metrics.find((row) => row.metric === metric)?.better};
 }
 
 const isRate = ({metric, unit}: Meaning): boolean => /\/s$|^[kmgt]?(fl)?ops$/i.test(unit) || metric.endsWith("_per_s");

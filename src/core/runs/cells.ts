@@ -1,7 +1,7 @@
 // Reading a run's measurements by cell: one kernel of one variant, at one shape and settings.
 
 import {greatest, group} from "d3-array";
-import {higherIsBetter} from "../compare/change.js";
+import {higherIsBetter, meaningOf} from "../compare/change.js";
 import {type Estimate, medianInterval, medianOf, pairedRatio, type Rounds, roundKey} from "../statistics/statistics.js";
 import {oncePerRun} from "./memo.js";
 import {type Metric, THROUGHPUT, unitOf} from "./metrics.js";
@@ -74,9 +74,8 @@ export const speedMetric = (run: Run): Metric =>
 
 /** How many times better one cell is than another, round by round. Above 1 is a gain, whichever way the metric runs. */
 export function gainOf(run: Run, metric: Metric, of: Cell, over: Cell): Estimate | undefined {
-  const better = run.metrics.find((row) => row.metric === metric)?.better;
   const unit = unitOf(metric) ?? run.measurements.find((row) => row.metric === metric)?.unit ?? "";
-  return higherIsBetter({metric, unit, better})
+  return higherIsBetter(meaningOf(run, metric, unit))
     ? pairedRatio(of.rounds, over.rounds)
     : pairedRatio(over.rounds, of.rounds);
 }
