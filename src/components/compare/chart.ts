@@ -1,5 +1,5 @@
 import * as Plot from "npm:@observablehq/plot";
-import type {Change} from "../../core/compare/changes.js";
+import type {Change} from "../../core/compare/change.js";
 import {describeChange} from "../../core/compare/markdown.js";
 import {formatRatio} from "../../core/format.js";
 import {decodeParams, describeParams, withoutShared} from "../../core/runs/params.js";

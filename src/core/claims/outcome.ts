@@ -1,6 +1,6 @@
 // Whether a finding's result, and the explanation given for it, held.
 
-import {type JudgedClaim, leadingJudgement} from "../site/digest.js";
+import {type JudgedClaim, testedJudgement} from "../site/digest.js";
 import type {Claim, Judgement} from "./claims.js";
 
 export type Held = "held" | "partly held" | "did not hold" | "unsettled" | "not tested";
@@ -12,9 +12,8 @@ export interface Outcome {
   claims: {claim: JudgedClaim; judgement: Judgement | undefined; held: Held}[];
 }
 
-/** The reported figures are what is on trial, so they settle nothing here. */
 function testOf(claim: JudgedClaim): Outcome["claims"][number] {
-  const judgement = leadingJudgement({judgements: claim.judgements.filter(({kind}) => kind !== "reported")});
+  const judgement = testedJudgement(claim);
   const verdict = judgement?.verdict ?? "no-data";
   if (verdict === "no-data") return {claim, judgement, held: "not tested"};
   if (verdict === "inconclusive") return {claim, judgement, held: "unsettled"};

@@ -1,5 +1,6 @@
 // Why a claim was left open.
 
+import {failedChecks} from "../compare/failures.js";
 import {formatBound, formatReading, listOf} from "../format.js";
 import type {Run} from "../runs/run.js";
 import type {Claim, Judgement, Reading} from "./claims.js";
@@ -13,7 +14,7 @@ function some(names: string[]): string {
 
 /** What a run admits to lacking, and so the likely cause of a missing reading. */
 export function gapsOf({info, checks, notes}: Run): string | undefined {
-  const failed = new Set(checks.filter(({passed, planted}) => !passed && !planted).map(({variant}) => variant));
+  const failed = new Set(failedChecks({checks}).map(({variant}) => variant));
   if (failed.size > 0) return `The correctness check failed for ${some([...failed])}, and what fails is not timed.`;
   if (info.scope !== "full") return `This is a ${info.scope} run, of only part of the experiment.`;
   return notes.length > 0 ? `The run left out ${some([...new Set(notes.map(({topic}) => topic))])}.` : undefined;

@@ -1,6 +1,7 @@
 // Compares two runs cell by cell.
 
 import {mean, median, rollups, sum} from "d3-array";
+import {isFact} from "../runs/metrics.js";
 import type {Run} from "../runs/run.js";
 import type {Row} from "../runs/tables.js";
 import {type Change, isTiming, sizeOf, untested} from "./change.js";
@@ -16,9 +17,8 @@ type Compared = Pick<Run, "measurements"> & Partial<Pick<Run, "metrics">>;
 /** How a run was taken, not what it found. */
 const BOOKKEEPING = new Set(["control_duration", "against_duration", "calls", "input_copies"]);
 
-/** They describe a launch or a load, so neither more nor less is better. */
-const DESCRIPTIVE =
-  /^(ctas|splits|ctas_per_sm|candidates|tile_rows|tile_tokens|warps|stages|flops|unique_bytes|completed|(in|out)put_tokens)$/;
+/** It describes a launch or a load, so neither more nor less is better. */
+const isDescriptive = (metric: string): boolean => isFact(metric) || /^(completed|(in|out)put_tokens)$/.test(metric);
 
 type Estimated = Difference & {centers: number[]};
 
@@ -46,7 +46,7 @@ function withinProcess(samplesA: Sample[], samplesB: Sample[]): Estimated | unde
 }
 
 /** The logarithm of each process's median. */
-const processesOf = (samples: Sample[]): number[] =>
+const logMedians = (samples: Sample[]): number[] =>
   rollups(
     samples,
     (own) => Math.log(median(own, ({value}) => value) as number),
@@ -55,7 +55,7 @@ const processesOf = (samples: Sample[]): number[] =>
 
 /** Student's test on one value a process. The spread is pooled, so a run of one process borrows the other run's. */
 function acrossProcesses(samplesA: Sample[], samplesB: Sample[]): Estimated | undefined {
-  const [a, b] = [processesOf(samplesA), processesOf(samplesB)];
+  const [a, b] = [logMedians(samplesA), logMedians(samplesB)];
   const degrees = a.length + b.length - 2;
   if (degrees < 1) return undefined;
   const variance = ((squaresOf(a) + squaresOf(b)) / degrees) * (1 / a.length + 1 / b.length);
@@ -64,7 +64,7 @@ function acrossProcesses(samplesA: Sample[], samplesB: Sample[]): Estimated | un
 }
 
 function obstacleTo(subject: Sample, a: Sample[], b: Sample[]): string | undefined {
-  if (DESCRIPTIVE.test(subject.metric)) return "neither more nor less is better";
+  if (isDescriptive(subject.metric)) return "neither more nor less is better";
   if ([a, b].some((samples) => samples.length === 0 || samples.some(({value}) => value <= 0)))
     return "a value is not above zero";
   return undefined;

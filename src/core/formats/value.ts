@@ -24,9 +24,7 @@ export function settingIn(text: string): number | string {
 }
 
 /** Counts from 0 for each key, to number a cell's samples. */
-export function sampleCounter(): (...key: string[]) => number {
-  return tally();
-}
+export const sampleCounter = tally;
 
 /** Makes the rows of one result at a time. A result in a cell that was met before is its next sample. */
 export function resultRows(): (name: string, variant: string, settings: Settings, counters: Counter[]) => Value[] {

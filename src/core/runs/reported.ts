@@ -1,3 +1,4 @@
+import {THROUGHPUT} from "./metrics.js";
 import {matches, type Params} from "./params.js";
 
 /** A figure that the team wrote down. Each is a single reading. */
@@ -21,7 +22,7 @@ export interface ReportedSelector {
 
 export function reportedValue(
   table: Reported[],
-  {variant, where = {}, metric = "output_tokens_per_s"}: ReportedSelector
+  {variant, where = {}, metric = THROUGHPUT}: ReportedSelector
 ): number | undefined {
   return table.find((row) => row.variant === variant && row.metric === metric && matches(row.params, where))?.value;
 }

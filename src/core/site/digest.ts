@@ -81,6 +81,10 @@ export function leadingJudgement({judgements}: Pick<JudgedClaim, "judgements">):
   return judgements.filter(({verdict}) => verdict !== "no-data").sort((a, b) => rank(a) - rank(b))[0] ?? judgements[0];
 }
 
+/** The same without the reported figures: they are what is on trial, so they settle nothing. */
+export const testedJudgement = ({judgements}: Pick<JudgedClaim, "judgements">): Judgement | undefined =>
+  leadingJudgement({judgements: judgements.filter(({kind}) => kind !== "reported")});
+
 /** `measured on NVIDIA H100`, `compiled for sm_120`. */
 export function describeSource({kind, gpu}: Pick<Judgement, "kind" | "gpu">): string {
   return gpu ? `${kind} ${kind === "compiled" || kind === "modelled" ? "for" : "on"} ${gpu}` : kind;

@@ -12,7 +12,7 @@ import type {Run, RunInfo} from "../runs/run.js";
 import {SUITES} from "../scoreboard/suites.js";
 import {kernelName} from "../scoreboard/summary.js";
 import {pairedRatio} from "../statistics/statistics.js";
-import {type Digest, digestOf, type Grounds, leadingJudgement, restsOnRuns} from "./digest.js";
+import {type Digest, digestOf, type Grounds, restsOnRuns, testedJudgement} from "./digest.js";
 import {type Flip, flipsIn, type HistoryRow} from "./history.js";
 
 /** The finding on one GPU's newest full run; or, where none is measured, on whatever evidence it has. */
@@ -75,8 +75,7 @@ function standingOf({entry, imported, stale, claims}: Digest): Standing {
 
 function openClaims({claims}: Digest): Remark[] {
   return claims.flatMap(({id: claim, judgements}) => {
-    const tested = judgements.filter(({kind}) => kind !== "reported");
-    const {verdict, reason, run_id = null, gpu = null, kind, deciding} = leadingJudgement({judgements: tested}) ?? {};
+    const {verdict, reason, run_id = null, gpu = null, kind, deciding} = testedJudgement({judgements}) ?? {};
     if (reason) return [{claim, run_id, text: `${claim}${on(gpu)} is ${verdict}. ${reason}`}];
     const text = `${claim} is ${verdict} by single readings, which compare calls inconclusive. Import repeats.`;
     return kind === "imported" && deciding?.basis === "single" ? [{claim, run_id, text}] : [];

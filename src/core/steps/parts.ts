@@ -2,7 +2,7 @@
 
 import {flatGroup, group, rollup, sum} from "d3-array";
 import type {Run, RunInfo} from "../runs/run.js";
-import {grouping} from "./groups.js";
+import {grouping, STEP_TIMES} from "./groups.js";
 import type {LaunchRow, StepRow, StepTables} from "./tables.js";
 
 /** What the analysis reads of a trace: a stored run has it, and so has a file that was just read. */
@@ -45,7 +45,7 @@ export function partsOf(traces: Traced[], takes = isDecode): Part[] {
         (own) => sum(own, (kernel) => kernel.total_duration_ns),
         ({name}) => groups.of(name)
       );
-      for (const time of ["wall", "busy", "idle"] as const)
+      for (const time of STEP_TIMES)
         ns.set(
           time,
           sum(steps, (step) => step[`${time}_ns`])

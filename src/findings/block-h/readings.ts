@@ -10,7 +10,7 @@ import type {Metric} from "../../core/runs/metrics.js";
 import {type Reported, reportedValue} from "../../core/runs/reported.js";
 import type {Run} from "../../core/runs/run.js";
 import type {Row} from "../../core/runs/tables.js";
-import {type Estimate, pairedRatio, type Rounds} from "../../core/statistics/statistics.js";
+import {type Estimate, joinRounds, mapRounds, pairedRatio, type Rounds} from "../../core/statistics/statistics.js";
 import {
   atFixedSplits,
   BLOCK_HS,
@@ -35,32 +35,23 @@ export function counterRatio(run: Run, metric: Metric, batch: number): number | 
 
 /** The time that one CTA of a probe takes for one KV tile, in each round. Empty where the run lacks the probe. */
 export function tileNs(run: Run, one: Probe): Rounds {
-  const rounds = cellOf(run, "duration", selectorOf(probe(one)))?.rounds ?? [];
+  const rounds = cellOf(run, "duration", selectorOf(probe(one)))?.rounds ?? new Map();
   const {waves} = wavesOf(one.ctas, {sms: run.info.sms ?? one.ctas, ctasPerSm: 1});
-  return new Map([...rounds].map(([round, ns]) => [round, ns / Math.ceil(waves) / (LONG / TILE_TOKENS)]));
+  return mapRounds(rounds, (ns) => ns / Math.ceil(waves) / (LONG / TILE_TOKENS));
 }
 
 const idle = (blockH: BlockH): Probe => ({blockH, ctas: PROBE_CTAS.idle, readers: 1});
 const busy = (blockH: BlockH): Probe => ({blockH, ctas: PROBE_CTAS.busy, readers: HEADS / blockH});
 
-function divided(numerator: Rounds, denominator: Rounds): Rounds {
-  return new Map(
-    [...numerator].flatMap(([round, value]) => {
-      const other = denominator.get(round);
-      return other === undefined ? [] : [[round, value / other]];
-    })
-  );
-}
-
 /** The time for each head, BLOCK_H 16 over 32, where no byte is read twice and memory is idle. */
 export function tileCost(run: Run): Estimate | undefined {
-  const twoTiles = new Map([...tileNs(run, idle(16))].map(([round, ns]) => [round, 2 * ns]));
+  const twoTiles = mapRounds(tileNs(run, idle(16)), (ns) => 2 * ns);
   return pairedRatio(twoTiles, tileNs(run, idle(32)));
 }
 
 /** A CTA's time on a GPU that is busy with 64 heads, over its time on an idle one, in each round. */
 export function busySlowdown(run: Run, blockH: BlockH): Rounds {
-  return divided(tileNs(run, busy(blockH)), tileNs(run, idle(blockH)));
+  return joinRounds(tileNs(run, busy(blockH)), tileNs(run, idle(blockH)), (a, b) => a / b);
 }
 
 /** How much more a busy GPU slows a CTA when four read each token than when two do. */

@@ -1,6 +1,6 @@
 // The quantities that the TARGET_CTAS claims and charts are made of.
 
-import {least, quantileSorted} from "d3-array";
+import {least} from "d3-array";
 import {BASELINE_TARGET, throughputRatio} from "../../core/attention/decode.js";
 import {formatNumber} from "../../core/format.js";
 import {cellOf, cellsOf, summarize} from "../../core/runs/cells.js";
@@ -8,7 +8,7 @@ import {oncePerRun} from "../../core/runs/memo.js";
 import type {Params} from "../../core/runs/params.js";
 import type {Reported} from "../../core/runs/reported.js";
 import type {Run} from "../../core/runs/run.js";
-import {type Estimate, paired, pairedRatio, type Rounds} from "../../core/statistics/statistics.js";
+import {type Estimate, medianOf, paired, pairedRatio, type Rounds} from "../../core/statistics/statistics.js";
 import {jobOf, type Load, REPORTED_TARGET, type Schedule, selectorOf, TARGETS} from "./loads.js";
 
 export {fillAt, fillGain} from "../../core/attention/target-change.js";
@@ -40,7 +40,7 @@ export function gain(
 }
 
 export function medianNs(run: Run, schedule: Schedule, load: Load): number | undefined {
-  return quantileSorted(Float64Array.from(roundsOf(run, schedule, load).values()).sort() as never, 0.5);
+  return medianOf(roundsOf(run, schedule, load).values());
 }
 
 /** The fixed target with the lowest median. Undefined unless the run timed them all. */

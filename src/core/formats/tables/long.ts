@@ -1,15 +1,13 @@
 // A table with one value a row: name, variant, metric, value and unit. Any other column is a parameter.
 
-import type {FormatSpec} from "../format.js";
 import type {ReadOptions} from "../options.js";
-import {tally} from "../tally.js";
 import {isNumeric, numbersOf} from "../text/numbers.js";
-import {type Origin, quoted, refuse} from "../text/refusal.js";
+import {quoted, refuse} from "../text/refusal.js";
 import {findSheet, isSummaryWord, keyOf, type Sheet} from "../text/sheet.js";
 import {type Conversion, scale, tableUnit} from "../text/units.js";
 import {IMPORTED, paramsText, sampleCounter, type Value} from "../value.js";
 import {isUnitRow, unbracketed, unitInBrackets, unitInName} from "./headings.js";
-import {TableRows} from "./rows.js";
+import {TableRows, tableFormat} from "./rows.js";
 import {settingsOf} from "./settings.js";
 
 const REQUIRED = ["name", "variant", "metric", "value", "unit"];
@@ -80,7 +78,7 @@ function* valuesOf(sheet: Sheet, options: ReadOptions): Generator<Value> {
     if (conversions.size < 1000) conversions.set(key, known);
     return known;
   };
-  const [nextSample, timesSeen] = [sampleCounter(), tally()];
+  const [nextSample, timesSeen] = [sampleCounter(), sampleCounter()];
   let length = 0;
   for (const row of table.read(isSummary)) {
     const {cells, line} = row;
@@ -139,22 +137,11 @@ function* valuesOf(sheet: Sheet, options: ReadOptions): Generator<Value> {
   table.finish({length});
 }
 
-function open(origin: Origin, text: string, options: ReadOptions): {values: Iterable<Value>} | undefined {
-  const isHeader = (headings: string[]): boolean =>
-    REQUIRED.filter((key) => headings.map(keyOf).includes(key)).length >= 3;
-  const sheet = findSheet(origin, text, /value|metric/, isHeader);
-  return sheet && {values: valuesOf(sheet, options)};
-}
+const isHeader = (headings: string[]): boolean =>
+  REQUIRED.filter((key) => headings.map(keyOf).includes(key)).length >= 3;
 
-/** Undefined if the text holds no such table. */
-export function parseLongTable(origin: Origin, text: string, options: ReadOptions = {}): Value[] | undefined {
-  const table = open(origin, text, options);
-  return table && [...table.values];
-}
-
-export const longTable: FormatSpec = {
-  title: "Table in long form",
-  timer: "not stated in the table",
-  holds: "table",
-  text: open
-};
+export const [longTable, parseLongTable] = tableFormat(
+  "Table in long form",
+  (origin, text) => findSheet(origin, text, /value|metric/, isHeader),
+  valuesOf
+);

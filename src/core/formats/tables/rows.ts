@@ -1,8 +1,11 @@
 // What long and wide tables share: which rows count, and what is said of those that do not.
 
+import type {FormatSpec} from "../format.js";
+import type {ReadOptions} from "../options.js";
 import {isNumeric} from "../text/numbers.js";
-import {quoted, refuse, someLines} from "../text/refusal.js";
+import {type Origin, quoted, refuse, someLines} from "../text/refusal.js";
 import {checkWidth, filledWidth, keyOf, type Sheet, type SheetRow} from "../text/sheet.js";
+import type {Value} from "../value.js";
 
 /** Walks a table's rows of data, and keeps the lines that were left out. */
 export class TableRows {
@@ -60,4 +63,23 @@ export class TableRows {
       origin.warn(`Line ${this.doubtfulEnd} has no line end and a short last cell, so the file may be cut off there.`);
     return values;
   }
+}
+
+/** A format, and a parser that reads all of its values at once. Both give undefined where `find` finds no table. */
+export function tableFormat(
+  title: string,
+  find: (origin: Origin, text: string) => Sheet | undefined,
+  valuesOf: (sheet: Sheet, options: ReadOptions) => Iterable<Value>
+): [FormatSpec, parse: (origin: Origin, text: string, options?: ReadOptions) => Value[] | undefined] {
+  const open = (origin: Origin, text: string, options: ReadOptions) => {
+    const sheet = find(origin, text);
+    return sheet && {values: valuesOf(sheet, options)};
+  };
+  return [
+    {title, timer: "not stated in the table", holds: "table", text: open},
+    (origin, text, options = {}) => {
+      const table = open(origin, text, options);
+      return table && [...table.values];
+    }
+  ];
 }

@@ -1,6 +1,5 @@
 // A table with one column a variant, as Triton's `perf_report` saves it: `N,Triton (GB/s),Torch (GB/s)`.
 
-import type {FormatSpec} from "../format.js";
 import type {ReadOptions} from "../options.js";
 import {isBlank, isNumeric, numbersOf, splitQuantity} from "../text/numbers.js";
 import {checkRows, type Origin, quoted, refuse} from "../text/refusal.js";
@@ -18,7 +17,7 @@ import {
 import {scale, tableUnit} from "../text/units.js";
 import {IMPORTED, paramsText, sampleCounter, type Value} from "../value.js";
 import {isUnitRow, type Unit} from "./headings.js";
-import {TableRows} from "./rows.js";
+import {TableRows, tableFormat} from "./rows.js";
 import {settingsOf} from "./settings.js";
 import {type Column, columnsOf, parametersOf} from "./wide-columns.js";
 
@@ -131,20 +130,4 @@ function* valuesOf(sheet: Sheet, options: ReadOptions): Generator<Value> {
   table.finish({length});
 }
 
-function open(origin: Origin, text: string, options: ReadOptions): {values: Iterable<Value>} | undefined {
-  const sheet = findTable(origin, text);
-  return sheet && {values: valuesOf(sheet, options)};
-}
-
-/** Undefined if the text holds no such table. */
-export function parseWideTable(origin: Origin, text: string, options: ReadOptions = {}): Value[] | undefined {
-  const table = open(origin, text, options);
-  return table && [...table.values];
-}
-
-export const wideTable: FormatSpec = {
-  title: "Table in wide form",
-  timer: "not stated in the table",
-  holds: "table",
-  text: open
-};
+export const [wideTable, parseWideTable] = tableFormat("Table in wide form", findTable, valuesOf);
