@@ -1,8 +1,9 @@
 import {expect, test} from "vitest";
+import {says} from "../support/page.js";
 import {useSite} from "../support/site.js";
 
 const site = useSite();
-const says = (page, selector) => expect.poll(() => page.locator(selector).innerText(), {timeout: 20_000});
+
 const set = (page, key, value) => page.locator(`[data-linked=${key}] [type=range]`).fill(`${value}`);
 const loadsOn = async (page) =>
   (await page.locator("#load-map [data-mark=text] text").allTextContents()).map((text) => Number(text) || 0);

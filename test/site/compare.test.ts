@@ -42,9 +42,11 @@ test("a label names a run, and a failed check leads the page and the text for a 
   expect(await page.evaluate(() => navigator.clipboard.readText())).toMatch(/^> \*\*Failed:\*\* In B/);
 });
 
-test("the home page leads with failed checks, and links each GPU to its own run", async () => {
-  const page = await site.open("index.html");
-  expect(await page.locator("[data-notice]").first().getAttribute("data-notice")).toBe("failed");
-  const cell = page.locator('#vectorized-loads [data-gpu="Test GPU"] a');
-  expect(await cell.getAttribute("href")).toContain("run=gain-4");
+test("the list of runs leads to a comparison, of two that are ticked or with the previous on that GPU", async () => {
+  const page = await site.open("runs.html?finding=vectorized-loads");
+  const search = async (link) => new URL(await link.getAttribute("href")).search;
+  const previous = page.locator("tr", {hasText: "gain-4"}).getByRole("link", {name: "with previous"});
+  expect(await search(previous)).toBe("?a=gain-2&b=gain-4");
+  for (const id of ["gain-3", "gain-1"]) await page.getByLabel(`Compare ${id}`).check();
+  expect(await search(page.getByRole("link", {name: "Compare the two"}))).toBe("?a=gain-1&b=gain-3");
 });

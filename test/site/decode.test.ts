@@ -1,10 +1,11 @@
 import {expect, test} from "vitest";
 import {workbook} from "../support/command.js";
+import {chartLabels, says} from "../support/page.js";
 import {useSite} from "../support/site.js";
 
 const site = useSite();
-const chartText = async (page, id) => (await page.locator(`#${id} .chart text`).allTextContents()).join("\n");
-const says = (page, selector) => expect.poll(() => page.locator(selector).innerText(), {timeout: 20_000});
+const chartText = async (page, id) => (await chartLabels(page, id)).join("\n");
+
 const address = (page) => Object.fromEntries(new URL(page.url()).searchParams);
 
 test("the occupancy calculator opens on the team's kernel, follows a preset or a typed size, and Back undoes them", async () => {

@@ -6,6 +6,7 @@ import {describe, expect, test} from "vitest";
 import {loadFindings} from "../../loaders/findings.js";
 import {places} from "../../loaders/places.js";
 import {overflowOf, PHONE, seriousViolations, settled} from "../support/browser.js";
+import {goTo} from "../support/page.js";
 import {ONLY_PAGES, useSite} from "../support/site.js";
 
 const site = useSite();
@@ -150,7 +151,7 @@ describe.each(findings)("$slug", ({slug, claims}) => {
       .map(([variation, notice]) => [`${slug}-${variation}`, notice])
       .filter(([run]) => existsSync(join(site.dataDir, "runs", run))); // a finding with no measured run has none
     for (const [run, notice] of [...variations, ["gone", "missing"]]) {
-      await page.evaluate(`history.pushState(null, "", "?run=${run}"), dispatchEvent(new Event("popstate"))`);
+      await goTo(page, `?run=${run}`);
       await page.locator(`.opening [data-notice="${notice}"]`).waitFor();
       await settled(page);
       await expectNoHoles(page, run);

@@ -6,6 +6,7 @@ import {overflowOf, PHONE, seriousViolations, settled} from "../support/browser.
 import {testFolder} from "../support/folders.js";
 import {MARKUP, TAIL_TRACE} from "../support/import-runs.js";
 import {EVERY_FORMAT, traceOf} from "../support/imports.js";
+import {goTo} from "../support/page.js";
 import {savedBy, useSite} from "../support/site.js";
 
 const site = useSite();
@@ -83,9 +84,7 @@ describe("the drop page", () => {
       page.locator(".imported :is(.conclusion, .notice, figure .table, figure .chart)").allTextContents();
     for (const [format, text] of Object.entries(EVERY_FORMAT)) {
       await choose(page, `${format}.gz`, gzipSync(text));
-      await stored.evaluate(
-        `history.pushState(null, "", "?run=import-${format}"), dispatchEvent(new Event("popstate"))`
-      );
+      await goTo(stored, `?run=import-${format}`);
       await stored.locator(`[data-run="import-${format}"] figure`).first().waitFor();
       await settled(stored);
       expect(await shownOn(page), format).toEqual(await shownOn(stored));

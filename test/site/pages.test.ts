@@ -21,6 +21,13 @@ test("the home page has a row for each finding, and leads to each GPU's newest f
   expect(await on("Test GPU").getAttribute("href")).toContain("run=gain-4");
 });
 
+test("the home page leads with failed checks, and links each GPU to its own run", async () => {
+  const page = await site.open("index.html");
+  expect(await page.locator("[data-notice]").first().getAttribute("data-notice")).toBe("failed");
+  const cell = page.locator('#vectorized-loads [data-gpu="Test GPU"] a');
+  expect(await cell.getAttribute("href")).toContain("run=gain-4");
+});
+
 test("a page's sentences follow the selected run and the controls", async () => {
   const page = await site.open("findings/vectorized-loads.html?run=gain-2&context=4096&nsplit=16");
   expect(await textOf(page, "#chosen")).toMatch(/NSPLIT 16.* 1\.15/);

@@ -1,8 +1,8 @@
 import {expect, test} from "vitest";
+import {chartLabels} from "../support/page.js";
 import {chooseRun, savedBy, useSite} from "../support/site.js";
 
 const site = useSite();
-const chartText = (page, id) => page.locator(`#${id} .chart text`).allTextContents();
 
 test("a loss is named, counted and drawn, and the roofline uses the run's own ceilings", async () => {
   const page = await site.open("scoreboard.html?gemm=one-loss&suite=gemm-fp8");
@@ -10,16 +10,16 @@ test("a loss is named, counted and drawn, and the roofline uses the run's own ce
   // The mean is (1.5⁶ × 0.8) to the power 1/7, and 10 µs is 25% more than 8.
   const standing = page.locator("#standings tr", {hasText: "gemm-bf16"});
   expect(await standing.innerText()).toMatch(/1\.37×.*6 of 7\s+1\s+25% slower/s);
-  expect(await chartText(page, "gemm-bf16-times")).toEqual(expect.arrayContaining(["25% slower", "1.50× faster"]));
+  expect(await chartLabels(page, "gemm-bf16-times")).toEqual(expect.arrayContaining(["25% slower", "1.50× faster"]));
   const csv = String(await savedBy(page, page.locator("#gemm-fp8-times").getByRole("button", {name: "CSV"})));
   expect(csv).toMatch(/32x8192x1024,cublas,10,8,20,0\.8,.*Test H100,one-loss/);
-  expect(await chartText(page, "roofline")).toEqual(expect.arrayContaining(["DRAM 2 TB/s", "mma.sync 500"]));
+  expect(await chartLabels(page, "roofline")).toEqual(expect.arrayContaining(["DRAM 2 TB/s", "mma.sync 500"]));
 });
 
 test("an absent kernel keeps its shapes and gives its reason, and a missing run has no stand-in", async () => {
   const page = await site.open("scoreboard.html?attention=no-triton&gemm=gone");
   expect(await page.locator("#absent").innerText()).toContain("python3 is not installed.");
-  expect((await chartText(page, "attention-times")).filter((text) => text === "not compared")).toHaveLength(11);
+  expect((await chartLabels(page, "attention-times")).filter((text) => text === "not compared")).toHaveLength(11);
   expect(await page.locator('[data-notice="missing"]').innerText()).toContain("gone");
   expect(await page.locator("#gemm-bf16-times .chart").count()).toBe(0);
 
@@ -44,5 +44,5 @@ test("with one library of the two, the finding gives its version and our loss to
   expect(standings).toContain("loses to FlashMLA at 1 of 20 shapes, and is 25% slower at causal-q2-h128-b128");
   expect(standings).toContain("does not compare it with FlashInfer. The host's Python does not have it.");
   expect(await page.locator("main").innerText()).toContain("This run used flashmla 9.9.");
-  expect(await chartText(page, "ladder")).toEqual(expect.arrayContaining(["FlashMLA", "256 rows"]));
+  expect(await chartLabels(page, "ladder")).toEqual(expect.arrayContaining(["FlashMLA", "256 rows"]));
 });

@@ -1,8 +1,8 @@
 import {expect, test} from "vitest";
+import {chartLabels, says} from "../support/page.js";
 import {useSite} from "../support/site.js";
 
 const site = useSite();
-const says = (page, selector) => expect.poll(() => page.locator(selector).innerText(), {timeout: 20_000});
 
 test("the picks follow the shape in the URL, and the map follows the policy without a fetch", async () => {
   const page = await site.open("findings/split-k-skip.html?m=1&n=512&k=16384");
@@ -10,7 +10,7 @@ test("the picks follow the shape in the URL, and the map follows the policy with
   await says(page, "#picks").toMatch(/4 tiles\. On 188 SMs, the heuristic picks 32 splits.*skip rule 1\./s);
   expect(await page.locator("#map [data-mark=cell] rect").count()).toBe(90 + 1); // and the chosen shape's outline
   const worstLoss = async () => {
-    const labels = await page.locator("#map .chart text").allTextContents();
+    const labels = await chartLabels(page, "map");
     return Math.max(1, ...labels.filter((label) => label.endsWith("×")).map(Number.parseFloat));
   };
   const underSkip = await worstLoss();

@@ -117,15 +117,6 @@ test("an engine that cannot be fetched says so, and Run tries again", async () =
   expect(await submit(page, "SELECT 7")).toBe("1 row.");
 });
 
-test("the list of runs leads to a comparison, of two that are ticked or with the previous on that GPU", async () => {
-  const page = await site.open("runs.html?finding=vectorized-loads");
-  const search = async (link) => new URL(await link.getAttribute("href")).search;
-  const previous = page.locator("tr", {hasText: "gain-4"}).getByRole("link", {name: "with previous"});
-  expect(await search(previous)).toBe("?a=gain-2&b=gain-4");
-  for (const id of ["gain-3", "gain-1"]) await page.getByLabel(`Compare ${id}`).check();
-  expect(await search(page.getByRole("link", {name: "Compare the two"}))).toBe("?a=gain-1&b=gain-3");
-});
-
 test("a bad query is explained, and one that names another server sends it nothing", async () => {
   const received = [];
   const other = createServer((request, response) => response.end(void received.push(request.url)));

@@ -1,6 +1,7 @@
 import {gzipSync} from "node:zlib";
 import {expect, test} from "vitest";
 import {overflowOf, PHONE, seriousViolations, settled} from "../support/browser.js";
+import {goTo} from "../support/page.js";
 import {savedBy, useSite} from "../support/site.js";
 import {ATTENTION, rankTrace} from "../support/traces.js";
 
@@ -61,6 +62,6 @@ test("dropped traces get the same view as stored ones, before against after, on 
 test("a trace with no steps says which flag to give, and a lost run is named", async () => {
   const page = await site.open("steps.html?run=import-tail");
   expect(await page.locator(".steps").innerText()).toContain("Give --step REGEX");
-  await page.evaluate('history.pushState(null, "", "?run=gone"), dispatchEvent(new Event("popstate"))');
+  await goTo(page, "?run=gone");
   expect(await page.locator("[data-notice=missing]").innerText()).toContain("gone is missing");
 });

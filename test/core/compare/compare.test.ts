@@ -6,7 +6,6 @@ import {compareRuns} from "../../../src/core/compare/changes.js";
 import {changedCounters, compare, notableChanges} from "../../../src/core/compare/comparison.js";
 import {comparisonMarkdown} from "../../../src/core/compare/markdown.js";
 import {cellValue} from "../../../src/core/runs/cells.js";
-import {criticalT, twoSidedP} from "../../../src/core/statistics/student.js";
 import {runOf} from "../../support/runs.js";
 
 /** Two runs of 20 samples a cell. In B, the first `slowed` cells take 5% longer, and all drift together. */
@@ -46,18 +45,6 @@ test("the largest changes come first, and unchanged cells are called the same", 
   const {changes} = simulate(1, {slowed: 3});
   expect(changes.slice(0, 3).map(({verdict}) => verdict)).toEqual(["worse", "worse", "worse"]);
   expect(changes.filter(({verdict}) => verdict === "same").length).toBeGreaterThan(195);
-});
-
-test("Student's t agrees with its printed tables", () => {
-  expect([1, 2, 5, 10, 30, 120].map((degrees) => criticalT(degrees).toFixed(3))).toEqual([
-    "12.706",
-    "4.303",
-    "2.571",
-    "2.228",
-    "2.042",
-    "1.980"
-  ]);
-  expect(twoSidedP(3.85, 20)).toBeCloseTo(0.001, 5);
 });
 
 const steady = (value) => range(20).map((round) => value + round / 100);

@@ -2,7 +2,6 @@ import {range} from "d3-array";
 import {randomExponential, randomLcg, randomLogNormal, randomNormal} from "d3-random";
 import {describe, expect, test} from "vitest";
 import {medianInterval, pairedRatio, roundKey} from "../../../src/core/statistics/statistics.js";
-import {criticalT} from "../../../src/core/statistics/student.js";
 
 const TRIALS = 2000;
 
@@ -66,13 +65,4 @@ test("three processes settle a clear effect", () => {
   const time = timer(LUCK.normal, 3);
   const lows = range(200).map(() => pairedRatio(time(1500), time(1000)).low);
   expect(Math.min(...lows)).toBeGreaterThan(1.2);
-});
-
-test.each([
-  [1, 12.706],
-  [2, 4.303],
-  [4, 2.776],
-  [15, 2.131]
-])("Student's t for %i degrees of freedom is the table's %f", (degrees, t) => {
-  expect(criticalT(degrees)).toBeCloseTo(t, 3);
 });

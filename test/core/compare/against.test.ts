@@ -1,6 +1,6 @@
 import {expect, test} from "vitest";
-import {againstChanges} from "../../src/core/compare/against.js";
-import {runOf} from "../support/runs.js";
+import {againstChanges} from "../../../src/core/compare/against.js";
+import {runOf} from "../../support/runs.js";
 
 const rounds = (value, count = 20) => Array.from({length: count}, (_, round) => value * (1 + round / 10)); // shared drift
 const pair = (variant, now, count) => [

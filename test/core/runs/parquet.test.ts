@@ -1,7 +1,7 @@
 import {parquetWriteBuffer} from "hyparquet-writer";
 import {expect, test} from "vitest";
-import {readTable} from "../../src/core/runs/parquet.js";
-import {number, optional, text} from "../../src/core/runs/tables.js";
+import {readTable} from "../../../src/core/runs/parquet.js";
+import {number, optional, text} from "../../../src/core/runs/tables.js";
 
 const TABLE = {about: "", columns: {value: number(""), remark: optional(text(""))}};
 

@@ -1,13 +1,13 @@
 import {cross, mean, range, sum, variance} from "d3-array";
 import fc from "fast-check";
 import {describe, expect, test} from "vitest";
-import {PLACEMENTS, routeSteps, shareInterval, simulate} from "../../../src/findings/bottleneck-shift/routing.js";
+import {PLACEMENTS, routeSteps, shareInterval, simulate} from "../../src/findings/bottleneck-shift/routing.js";
 import {
   anyIdleChance,
   idleChance,
   loadChances,
   meanExpertsUsed
-} from "../../../src/findings/bottleneck-shift/routing-odds.js";
+} from "../../src/findings/bottleneck-shift/routing-odds.js";
 
 const KIMI = {experts: 384, topK: 8, tokens: 9, gpus: 8};
 const UNIFORM = {skew: 0, placement: "spread", seed: 1};

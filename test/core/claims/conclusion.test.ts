@@ -1,5 +1,5 @@
 import {expect, test} from "vitest";
-import {speedupSpan} from "../../src/core/claims/conclusion.js";
+import {speedupSpan} from "../../../src/core/claims/conclusion.js";
 
 test.each([
   [[0.8, null, 0.625], "25% to 60% slower"],

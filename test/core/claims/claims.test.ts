@@ -1,7 +1,7 @@
 import {readFileSync} from "node:fs";
 import {describe, expect, test} from "vitest";
-import {loadFindings} from "../../loaders/findings.js";
-import {places} from "../../loaders/places.js";
+import {loadFindings} from "../../../loaders/findings.js";
+import {places} from "../../../loaders/places.js";
 import {
   atLeast,
   between,
@@ -11,10 +11,10 @@ import {
   judgeRun,
   judgeStanding,
   single
-} from "../../src/core/claims/claims.js";
-import {parseReported} from "../../src/core/runs/reported-csv.js";
-import vectorizedLoads from "../../src/findings/vectorized-loads.js";
-import {runOf} from "../support/runs.js";
+} from "../../../src/core/claims/claims.js";
+import {parseReported} from "../../../src/core/runs/reported-csv.js";
+import vectorizedLoads from "../../../src/findings/vectorized-loads.js";
+import {runOf} from "../../support/runs.js";
 
 const interval = (low, high) => fromRounds(`${low}..${high}`, {estimate: (low + high) / 2, low, high});
 const missing = fromRounds("missing", undefined);

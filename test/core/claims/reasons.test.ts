@@ -1,8 +1,7 @@
 import {describe, expect, test} from "vitest";
-import {atLeast, fromRounds, judgeRun} from "../../src/core/claims/claims.js";
-import {counterReading} from "../../src/core/claims/counters.js";
-import {formatReading} from "../../src/core/format.js";
-import {runOf} from "../support/runs.js";
+import {atLeast, fromRounds, judgeRun} from "../../../src/core/claims/claims.js";
+import {counterReading} from "../../../src/core/claims/counters.js";
+import {runOf} from "../../support/runs.js";
 
 const judge = (measured, run = runOf()) => judgeRun({id: "x", unit: "×", bound: atLeast(1.8), measured}, run)[0];
 
@@ -40,13 +39,4 @@ test.each([
 
 test("a settled verdict needs no reason", () => {
   expect(judge(() => [reading("", 1.9, 2.1)]).reason).toBeNull();
-});
-
-test.each([
-  [[1.42, 1.4, 1.44], "1.42× (1.40× to 1.44×)"],
-  [[1.331, 1.329, 1.334], "1.331× (1.329× to 1.334×)"],
-  [[1.00002, 1.00001, 1.00004], "1.00002× (1.00001× to 1.00004×)"],
-  [[2.5, 2.5, 2.5], "2.50×"]
-])("%j reads as %s", ([estimate, low, high], text) => {
-  expect(formatReading({estimate, low, high}, "×")).toBe(text);
 });

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import {describe, expect, test} from "vitest";
-import {REPORTED_SHAPE, REPORTED_SPLITS} from "../../../src/core/gemm/shapes.js";
-import {fitCosts, modelSplits, predictNs} from "../../../src/findings/split-k-skip/cost-model.js";
-import {isHeldOut, MAP_SHAPES} from "../../../src/findings/split-k-skip/map.js";
-import {candidateSplits, heuristicSplits, skipSplits} from "../../../src/findings/split-k-skip/policies.js";
-import {stepSavings} from "../../../src/findings/split-k-skip/savings.js";
+import {REPORTED_SHAPE, REPORTED_SPLITS} from "../../src/core/gemm/shapes.js";
+import {fitCosts, modelSplits, predictNs} from "../../src/findings/split-k-skip/cost-model.js";
+import {isHeldOut, MAP_SHAPES} from "../../src/findings/split-k-skip/map.js";
+import {candidateSplits, heuristicSplits, skipSplits} from "../../src/findings/split-k-skip/policies.js";
+import {stepSavings} from "../../src/findings/split-k-skip/savings.js";
 
 const whole = (min, max) => fc.integer({min, max});
 const anyShape = fc.record({m: whole(1, 128), n: whole(1, 20_000), k: whole(1, 70_000)});

@@ -1,5 +1,5 @@
 import {expect, test} from "vitest";
-import {issueTimeNs, loadsPerToken, warpLoad} from "../../../src/findings/vectorized-loads/loads.js";
+import {issueTimeNs, loadsPerToken, warpLoad} from "../../src/findings/vectorized-loads/loads.js";
 
 test.each([
   [16, "coalesced", 2, 1],
