@@ -75,10 +75,16 @@ export function formatMeasure(value: number, unit: string): string {
   return formatQuantity(value, unit === "count" || unit === "ratio" ? "" : unit);
 }
 
-/** A GPU as people say it: `H100` for `NVIDIA H100 80GB HBM3`. A name of no known pattern loses only its maker. */
+const GPU_MODEL = /\b(RTX (PRO )?A?\d+( Ti| Ada)?|G?[ABHLV]\d{2,3}S?( PCIe| NVL)?|MI\d{3}\w?)\b/;
+
+/**
+ * A GPU as people say it: `H100` for `NVIDIA H100 80GB HBM3`. Imports may name several, with "and" between. A MIG slice,
+ * or a name of no known pattern, loses only its maker.
+ */
 export function formatGpu(name: string): string {
-  const model = /\b(RTX (PRO )?A?\d+( Ti| Ada)?|G?[ABHLV]\d{2,3}S?( PCIe| NVL)?|MI\d{3}\w?)\b/.exec(name)?.[0];
-  return model && !name.includes(",") ? model : name.replaceAll("NVIDIA ", "");
+  if (name.includes(" and ")) return name.split(" and ").map(formatGpu).join(" and ");
+  const model = GPU_MODEL.exec(name)?.[0];
+  return model && !/,|\bMIG\b/.test(name) ? model : name.replaceAll("NVIDIA ", "");
 }
 
 /** Stands in for the GPU of a run that names none. */

@@ -17,7 +17,7 @@ import {type Flip, flipsIn, type HistoryRow} from "./history.js";
 
 /** The finding on one GPU's newest full run; or, where none is measured, on whatever evidence it has. */
 export interface Standing {
-  /** The GPU that measured it, in short; otherwise null. */
+  /** The GPU that measured it, in short unless two would read alike; otherwise null. */
   gpu: string | null;
   /** The same, or what stands in its place: `2 imported runs`. */
   evidence: string;
@@ -62,8 +62,9 @@ export function describeFlip(
   return {text, run_id, claim: id, from: before.run_id, wanted: verdict === expect};
 }
 
-function standingOf({entry, imported, stale, claims}: Digest): Standing {
-  const gpu = entry?.gpu ? formatGpu(entry.gpu) : null;
+function standingOf({entry, imported, stale, claims}: Digest, all: Digest[]): Standing {
+  const alike = (name: string): Digest[] => all.filter((each) => formatGpu(each.entry?.gpu ?? "") === formatGpu(name));
+  const gpu = entry?.gpu ? (alike(entry.gpu).length > 1 ? entry.gpu : formatGpu(entry.gpu)) : null;
   const without = claims.some(restsOnRuns) ? "no stored run" : "reported or modelled";
   const other = imported.length > 0 ? formatCount(imported.length, "imported run") + on(jointGpu(imported)) : without;
   return {
@@ -115,7 +116,7 @@ export function statusOf(
   const digests = shown.map((run) => digestOf(finding, {...grounds, run}));
   const ids = full.map(({info}) => info.run_id);
   return {
-    standings: digests.map(standingOf),
+    standings: digests.map((digest) => standingOf(digest, digests)),
     failures: own.flatMap((run) =>
       describeFailures(run).map((text) => ({
         text: run.info.gpu ? `On ${formatGpu(run.info.gpu)}, ${text}` : text,
