@@ -4,6 +4,7 @@ import {mean, median, rollups, sum} from "d3-array";
 import {isFact} from "../runs/metrics.js";
 import type {Run} from "../runs/run.js";
 import type {Row} from "../runs/tables.js";
+import {AGAINST} from "./against.js";
 import {type Change, isTiming, sizeOf, untested} from "./change.js";
 import {pairUp} from "./pairing.js";
 import {COMPARE, type Difference, decide, type Test} from "./significance.js";
@@ -15,7 +16,8 @@ type Sample = Row<"measurements">;
 type Compared = Pick<Run, "measurements"> & Partial<Pick<Run, "metrics">>;
 
 /** How a run was taken, not what it found. */
-const BOOKKEEPING = new Set(["control_duration", "against_duration", "calls", "input_copies"]);
+const isBookkeeping = (metric: string): boolean =>
+  metric.startsWith(AGAINST) || ["control_duration", "calls", "input_copies"].includes(metric);
 
 /** It describes a launch or a load, so neither more nor less is better. */
 const isDescriptive = (metric: string): boolean => isFact(metric) || /^(completed|(in|out)put_tokens)$/.test(metric);
@@ -73,7 +75,7 @@ function obstacleTo(subject: Sample, a: Sample[], b: Sample[]): string | undefin
 /** Every cell of either run: times and rates before counters, and the largest changes first. */
 export function compareRuns(runA: Compared, runB: Compared): Change[] {
   const directions = new Map([runA, runB].flatMap(({metrics = []}) => metrics.map((row) => [row.metric, row.better])));
-  const found = ({measurements}: typeof runA): Sample[] => measurements.filter(({metric}) => !BOOKKEEPING.has(metric));
+  const found = ({measurements}: typeof runA): Sample[] => measurements.filter(({metric}) => !isBookkeeping(metric));
   const pairs = pairUp(found(runA), found(runB), (row) => [row.experiment, row.params, row.metric, row.unit]);
   const tests: Test[] = [];
   const others: Change[] = [];

@@ -62,3 +62,11 @@ test("a claim that one sweep a side settles is named beside the inconclusive cel
   expect(changes).toMatchObject([{verdict: "inconclusive", reason: expect.stringContaining("3 samples")}]);
   expect(warnings).toEqual([expect.stringMatching(/more-tokens is supported.*single readings/)]);
 });
+
+test("what --against took from an old revision is no cell of a comparison", () => {
+  const rate = (metric) => ({metric, unit: "tokens/s", samples: steady(100)});
+  const [plain, against] = [[], ["against_output_tokens_per_s"]].map((more) =>
+    runOf(["output_tokens_per_s", ...more].map(rate))
+  );
+  expect(compareRuns(plain, against)).toMatchObject([{metric: "output_tokens_per_s", verdict: "same"}]);
+});
