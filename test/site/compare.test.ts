@@ -50,3 +50,17 @@ test("the list of runs leads to a comparison, of two that are ticked or with the
   for (const id of ["gain-3", "gain-1"]) await page.getByLabel(`Compare ${id}`).check();
   expect(await search(page.getByRole("link", {name: "Compare the two"}))).toBe("?a=gain-1&b=gain-3");
 });
+
+test("with no run named, it opens on two that hold times", async () => {
+  const page = await site.open("compare.html");
+  expect(await page.locator(".conclusion").innerText()).toMatch(/\d+ (same|better|worse|inconclusive)/);
+});
+
+test("an import is listed by its label, and is offered no previous run of another format", async () => {
+  const page = await site.open("runs.html?kind=imported");
+  expect(await page.locator("tr", {hasText: "steps-32-1"}).innerText()).toContain("stepped");
+  expect(await page.locator("tr", {hasText: "import-ptxas"}).getByRole("link", {name: "with previous"}).count()).toBe(
+    0
+  );
+  expect(await page.locator(".run-list .table").evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0);
+});

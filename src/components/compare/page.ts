@@ -1,11 +1,11 @@
 // Two runs side by side.
 
 import {html} from "npm:htl";
-import type {Claim} from "../../core/claims/claims.js";
+import type {Claim, Verdict} from "../../core/claims/claims.js";
 import {type Change, isTiming, worseFirst} from "../../core/compare/change.js";
 import {type Comparison, changedCounters, compare, SLIGHT, tally} from "../../core/compare/comparison.js";
 import {comparisonMarkdown, describeChange} from "../../core/compare/markdown.js";
-import {type RunInfo, runsNamed} from "../../core/runs/run.js";
+import {type RunInfo, runsNamed, tablesOf} from "../../core/runs/run.js";
 import type {Digest} from "../../core/site/digest.js";
 import {verdictPill} from "../claims/verdict.js";
 import {figure, tableFigure} from "../figure/figure.js";
@@ -15,20 +15,18 @@ import {lostNotice, notice} from "../finding/notices.js";
 import {addressWith, findingUrl, readAddress, runUrl, siteUrl, writeAddress} from "../page/address.js";
 import {holdAnchorInView} from "../page/anchor.js";
 import {copyButton} from "../page/buttons.js";
-import {describeRun, openListedRun} from "../run/runs.js";
+import {describeRun, openListedRun, runsBefore} from "../run/runs.js";
 import {changeChart} from "./chart.js";
 
 const MOST_DRAWN = 20;
 
-/** Where the URL names no runs: the newest that has an earlier one of its finding, and that one. */
+/** Where the URL names no runs: the newest with times that has an earlier one of its finding, and that one. */
 function defaultPair(runs: RunInfo[], named: RunInfo | undefined): {a?: RunInfo; b?: RunInfo} {
-  const timed = runs.filter(({kind, scope}) => kind !== "compiled" && scope === "full");
   const before = (b: RunInfo): RunInfo | undefined => {
-    const earlier = timed.filter(
-      (a) => a.experiment === b.experiment && a.format === b.format && a.created_at < b.created_at
-    );
+    const earlier = runsBefore(b, runs);
     return earlier.find(({gpu}) => gpu === b.gpu) ?? earlier[0];
   };
+  const timed = runs.filter((run) => run.scope === "full" && tablesOf(run).includes("measurements"));
   const b = named ?? timed.find(before) ?? runs[0];
   return {a: b && (before(b) ?? b), b};
 }
@@ -95,11 +93,11 @@ function changeFigures({a, b, changes, totals, resources}: Comparison): (HTMLEle
 function verdictList({a, b, verdicts}: Comparison): HTMLElement {
   if (verdicts.length === 0)
     return html`<p class="empty">No claim that both runs can judge has changed its verdict.</p>`;
-  const link = ({experiment, run_id}: RunInfo, claim: string, pill: Node): Node =>
-    html`<a href=${findingUrl(experiment, run_id, claim)}>${pill}</a>`;
+  const side = (letter: string, {experiment, run_id}: RunInfo, claim: Claim, verdict: Verdict, reading: string): Node =>
+    html`<small><a href=${findingUrl(experiment, run_id, claim.id)}>${verdictPill(verdict)}</a> in ${letter}, at ${reading}</small>`;
   return html`<ul class="flips">${verdicts.map(
     ({claim, arch, a: before, b: after, readings}) =>
-      html`<li>${claim.says}${arch ? ` (${arch})` : ""}<br>${link(a, claim.id, verdictPill(before))} in A, at ${readings[0]}; ${link(b, claim.id, verdictPill(after))} in B, at ${readings[1]}</li>`
+      html`<li>${claim.says}${arch ? ` (${arch})` : ""}${side("A", a, claim, before, readings[0])}${side("B", b, claim, after, readings[1])}</li>`
   )}</ul>`;
 }
 
@@ -127,6 +125,7 @@ export async function comparePage(
     <div class="tools-row"><div class="tools">${copyButton("Copy for review", () => `${comparisonMarkdown(comparison)}\n[The comparison](<${addressWith({})}>)\n`)}</div></div>
     <h2 id="verdicts">Changed verdicts</h2>
     ${verdictList(comparison)}
+    <h2 id="changes">Changed figures</h2>
     ${changeFigures(comparison)}
     <h2 id="set-up">What differs in the set-up</h2>
     ${setup.length > 0 ? dataTable(setup, {label: "Differences in the set-up"}) : html`<p class="empty">Nothing that a run records.</p>`}`;

@@ -11,7 +11,7 @@ import {lostNotice} from "../finding/notices.js";
 import {findingUrl, runUrl, siteUrl} from "../page/address.js";
 import {holdAnchorInView} from "../page/anchor.js";
 import {runContents} from "./contents.js";
-import {formatTime, openListedRun} from "./runs.js";
+import {formatTime, openListedRun, runsBefore} from "./runs.js";
 
 /** Newest first. `data` is the survey's runs.parquet. */
 export async function readRunList(data: Promise<ArrayBuffer>): Promise<RunInfo[]> {
@@ -80,26 +80,27 @@ export function runList(runs: RunInfo[], filter: RunFilter, findings: Digest[]):
   if (runs.length === 0) return html`<p class="empty">No run is stored yet.</p>`;
   const shown = filterRuns(runs, filter);
   const [box, compareTicked] = pairPicker(runs);
-  const findingLink = (slug: string, {run_id}: RunInfo): Node | string => {
+  // A capture's label mostly repeats its finding and GPU. An import has nothing else to tell it by.
+  const subject = (slug: string, {run_id, kind, label, against}: RunInfo): Node => {
     const finding = findings.find((each) => each.slug === slug);
-    return finding ? html`<a href=${findingUrl(slug, run_id)}>${finding.title}</a>` : slug;
+    const name = finding ? html`<a href=${findingUrl(slug, run_id)}>${finding.title}</a>` : slug;
+    const own = finding && !against && label.startsWith(`${finding.title}, `) ? null : html` <small>${label}</small>`;
+    return html`<span class="wrapped" title=${label}>${kind === "imported" ? label : [name, own]}</span>`;
   };
-  const withPrevious = (_: string, {run_id: b, experiment, kind, gpu, created_at}: RunInfo): Node | string => {
-    const earlier = runs.filter((run) => run.experiment === experiment && run.created_at < created_at);
-    const a = earlier.find((run) => run.kind === kind && run.gpu === gpu && run.scope === "full")?.run_id;
-    return a ? html`<a href=${siteUrl("compare.html", {a, b})}>with previous</a>` : "–";
+  const withPrevious = (_: string, run: RunInfo): Node | string => {
+    const a = runsBefore(run, runs).find(({gpu}) => gpu === run.gpu)?.run_id;
+    return a ? html`<a href=${siteUrl("compare.html", {a, b: run.run_id})}>with previous</a>` : "–";
   };
   const columns = {
     run_id: {label: "run", format: (id: string) => html.fragment`${box(id)}<a href=${runUrl(id)}>${id}</a>`},
-    scope: {label: "compare", format: withPrevious},
-    experiment: {label: "finding", format: findingLink},
+    experiment: {label: "finding or label", format: subject},
     gpu: {label: "GPU", format: formatGpu},
     kind: {label: "kind", format: (kind: string, {scope}: RunInfo) => (scope === "full" ? kind : `${kind}, ${scope}`)},
     commit: {label: "commit", format: (commit: string) => commit.slice(0, 7) || "–"},
     created_at: {label: "captured", format: formatTime},
-    label: "label"
+    scope: {label: "compare", format: withPrevious}
   };
-  return html`<div class="run-list"><p><span class="count" role="status">${shown.length} of ${runs.length} runs</span>. ${compareTicked}</p>${
+  return html`<div class="run-list"><p class="count"><span role="status">${shown.length} of ${runs.length} runs</span>. ${compareTicked}</p>${
     shown.length > 0 ? dataTable(shown, {label: "Stored runs", columns}) : null
   }</div>`;
 }

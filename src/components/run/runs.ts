@@ -2,7 +2,7 @@
 
 import {messageOf} from "../../core/errors.js";
 import {formatCount, formatGpu, withoutGpu} from "../../core/format.js";
-import {isRunId, type ReadRunOptions, type Run, readRun, runsNamed} from "../../core/runs/run.js";
+import {isRunId, type ReadRunOptions, type Run, type RunInfo, readRun, runsNamed} from "../../core/runs/run.js";
 import type {RunEntry} from "../../core/site/bundle.js";
 import {siteUrl} from "../page/address.js";
 
@@ -60,5 +60,19 @@ export function formatAge(iso: string, now = Date.now()): string {
 export function describeRun({created_at, gpu, kind, scope}: RunEntry): string {
   return [formatTime(created_at), gpu ? formatGpu(gpu) : withoutGpu(kind), ...(scope === "full" ? [] : [scope])].join(
     " · "
+  );
+}
+
+/** The full runs that one may be held against, newest first. A capture's traces differ by design, so they have none. */
+export function runsBefore(run: RunInfo, newestFirst: RunInfo[]): RunInfo[] {
+  const alike = (other: RunInfo): boolean =>
+    (["experiment", "kind", "format"] as const).every((key) => other[key] === run[key]);
+  return newestFirst.filter(
+    (other) =>
+      alike(other) &&
+      other.scope === "full" &&
+      other.created_at < run.created_at &&
+      !run.parent_run &&
+      !other.parent_run
   );
 }
