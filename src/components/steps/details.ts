@@ -9,12 +9,11 @@ import {COMMUNICATION, OTHER} from "../../core/steps/groups.js";
 import type {StepReport} from "../../core/steps/report.js";
 import {batchName, formatChange} from "../../core/steps/words.js";
 import {ACCENT, MUTED, PAPER} from "../charts/colours.js";
-import {namedRows} from "../charts/named-rows.js";
+import {tickOf} from "../charts/plot.js";
 import {timeColumn} from "../figure/columns.js";
 import {figure, tableFigure} from "../figure/figure.js";
-import {plotted} from "../figure/plotted.js";
 import {KERNEL} from "../imported/shown.js";
-import {changeColumn, changeTicks, credit, groupColour, type Steps, timeTicks} from "./figures.js";
+import {changeColumn, credit, groupColour, rowChart, type Steps} from "./figures.js";
 
 export function batchesTable(steps: Steps): HTMLElement {
   const {batches, prefill} = steps.report;
@@ -45,19 +44,13 @@ export function ranksFigure(steps: Steps): HTMLElement {
     }))
   );
   const title = ({name, label, ns}: (typeof drawn)[number]): string => `${name}\n${label}: ${formatDuration(ns)}`;
-  const chart = (width: number): Element =>
-    plotted({
-      ...{
-        width,
-        ...namedRows(
-          drawn.map(({name}) => name),
-          width
-        )
-      },
-      x: {label: "time in one step", ...timeTicks},
-      color: {type: "identity"},
+  const chart = rowChart(
+    drawn.map(({name}) => name),
+    {
+      x: {label: "time in one step", tickFormat: tickOf(formatDuration)},
       marks: [Plot.barX(drawn, {x: "ns", y: "name", fill: "colour", stroke: PAPER, title, tip: true})]
-    });
+    }
+  );
   return figure("Compute and collectives, by rank", ranks, {
     ...{id: "step-ranks", ...credit(steps), legend, chart},
     columns: {rank: "rank", compute_ns: timeColumn("compute"), communication_ns: timeColumn("in collectives")},
@@ -123,18 +116,11 @@ export function changeFigures(changes: StepChanges, sides: Pick<Steps, "sources"
   };
   const batch = changes.batches.at(-1)?.batch ?? null;
   const drawn = changes.groups.filter((row) => row.batch === batch);
-  const chart = (width: number): Element =>
-    plotted({
-      ...{
-        width,
-        ...namedRows(
-          drawn.map(({group}) => group),
-          width
-        ),
-        marginRight: 72
-      },
-      x: {label: "change in one step", ...changeTicks},
-      color: {type: "identity"},
+  const chart = rowChart(
+    drawn.map(({group}) => group),
+    {
+      marginRight: 72,
+      x: {label: "change in one step", tickFormat: tickOf(formatChange)},
       marks: [
         Plot.barX(drawn, {x: "change_ns", y: "group", fill: ({group}) => groupColour(group)}),
         Plot.ruleX([0], {stroke: MUTED}),
@@ -143,7 +129,8 @@ export function changeFigures(changes: StepChanges, sides: Pick<Steps, "sources"
           ...{textAnchor: "start", dx: 5}
         })
       ]
-    });
+    }
+  );
   return [
     figure("Before against after, by group", changes.groups, {
       ...{id: "step-changes", ...common, chart, columns: {group: "group", ...times}},

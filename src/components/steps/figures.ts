@@ -12,7 +12,7 @@ import {batchName, formatChange, spanning} from "../../core/steps/words.js";
 import {MUTED, PAPER, variantColour} from "../charts/colours.js";
 import {intervalDot, intervalLine} from "../charts/marks.js";
 import {namedRows} from "../charts/named-rows.js";
-import {textWidth} from "../charts/plot.js";
+import {NARROW, textWidth, tickOf} from "../charts/plot.js";
 import {timeColumn} from "../figure/columns.js";
 import {type ChartOptions, figure} from "../figure/figure.js";
 import {plotted} from "../figure/plotted.js";
@@ -44,8 +44,18 @@ export const credit = ({sources}: Pick<Steps, "sources">) => ({
   empty: "This evidence holds no decode step."
 });
 
-export const timeTicks = {ticks: 5, tickFormat: (ns: number): string => (ns ? formatDuration(ns) : "0")};
-export const changeTicks = {ticks: 4, tickFormat: (ns: number): string => (ns ? formatChange(ns) : "0")};
+/** A chart with a row for each name. Its marks give their own colours, unless `color` says otherwise. */
+export function rowChart(names: string[], {x, ...options}: Plot.PlotOptions): (width: number) => Element {
+  return (width) =>
+    plotted({
+      width,
+      ...namedRows(names, width),
+      color: {type: "identity"},
+      x: {ticks: width < NARROW ? 3 : 5, ...x},
+      ...options
+    });
+}
+
 export const changeColumn = (label: string) => ({label, format: formatChange});
 
 type Overrides = ChartOptions<object>;
@@ -53,7 +63,7 @@ type Overrides = ChartOptions<object>;
 const MOST_BARS = 12;
 const MOST_LINES = 5;
 
-function stacked(rows: {batch: number | null; group: string; ns: number}[], width: number): Element {
+function stacked(rows: {batch: number | null; group: string; ns: number}[]): (width: number) => Element {
   const batches = spanning([...group(rows, ({batch}) => batch).keys()], MOST_BARS);
   const drawn = rows.filter(({batch}) => batches.includes(batch)).map((row) => ({...row, name: batchName(row.batch)}));
   const totals = Array.from(
@@ -61,30 +71,25 @@ function stacked(rows: {batch: number | null; group: string; ns: number}[], widt
     ([name, own]) => ({name, ns: sum(own, ({ns}) => ns)})
   );
   const title = ({group, name, ns}: (typeof drawn)[number]): string => `${group}\n${name}: ${formatDuration(ns)}`;
-  return plotted({
-    ...{
-      width,
-      ...namedRows(
-        totals.map(({name}) => name),
-        width
-      ),
-      marginRight: 60
-    },
-    x: {label: "time in one step", ...timeTicks},
-    color: {type: "identity"},
-    marks: [
-      Plot.barX(drawn, {
-        x: "ns",
-        y: "name",
-        fill: (row) => groupColour(row.group),
-        stroke: PAPER,
-        strokeWidth: 0.5,
-        title,
-        tip: true
-      }),
-      Plot.text(totals, {x: "ns", y: "name", text: ({ns}) => formatDuration(ns), textAnchor: "start", dx: 5})
-    ]
-  });
+  return rowChart(
+    totals.map(({name}) => name),
+    {
+      marginRight: 60,
+      x: {label: "time in one step", tickFormat: tickOf(formatDuration)},
+      marks: [
+        Plot.barX(drawn, {
+          x: "ns",
+          y: "name",
+          fill: (row) => groupColour(row.group),
+          stroke: PAPER,
+          strokeWidth: 0.5,
+          title,
+          tip: true
+        }),
+        Plot.text(totals, {x: "ns", y: "name", text: ({ns}) => formatDuration(ns), textAnchor: "start", dx: 5})
+      ]
+    }
+  );
 }
 
 /** A step's time by group and its idle time: a bar for each batch or, of one batch, for each group. */
@@ -99,11 +104,9 @@ export function groupsFigure(steps: Steps, overrides?: Overrides): HTMLElement {
   const named = rows.map(({group, ns}) => ({name: group, value: ns, series: groupColour(group)}));
   return figure<object>("Where a step goes", rows, {
     ...{id: "step-groups", ...credit(steps), columns: {batch: "batch", group: "group", ns: timeColumn("time")}},
-    ...(batches.length > 1
-      ? {legend, chart: (width) => stacked(rows, width)}
-      : bars(named, "time in one step", formatDuration)),
+    ...(batches.length > 1 ? {legend, chart: stacked(rows)} : bars(named, "time in one step", formatDuration)),
     caption:
-      "Means for one step on one rank. Kernels that overlap each count in full, and the idle time between steps is drawn too.",
+      "Means for one step on one rank. They can add up to more than the step: the idle time between steps is drawn too, and kernels that overlap each count in full.",
     ...overrides
   });
 }
@@ -157,16 +160,15 @@ export function slopesFigure(steps: Steps, overrides?: Overrides): HTMLElement {
     high: inUs(high)
   }));
   const names = rows.map((row) => row.group);
-  const chart = (width: number): Element =>
-    plotted({
-      ...{width, ...namedRows(names, width), marginRight: 72},
-      x: {label: "time per further request (µs)", ticks: 5, inset: 6},
-      color: {domain: names, range: names.map((name) => groupColour(name.replace(" step", "")))},
-      marks: [
-        Plot.ruleX([0], {stroke: MUTED}),
-        intervalDot(drawn, {y: "group", stroke: "group", format: (us) => formatChange(us * 1e3)})
-      ]
-    });
+  const chart = rowChart(names, {
+    marginRight: 72,
+    x: {label: "time per further request (µs)", inset: 6},
+    color: {domain: names, range: names.map((name) => groupColour(name.replace(" step", "")))},
+    marks: [
+      Plot.ruleX([0], {stroke: MUTED}),
+      intervalDot(drawn, {y: "group", stroke: "group", format: (us) => formatChange(us * 1e3)})
+    ]
+  });
   return figure<object>("The cost of one more request", rows, {
     ...{id: "step-slopes", ...credit(steps), chart, empty: "A slope needs traces at two or more batch sizes."},
     columns: {
