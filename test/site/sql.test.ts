@@ -106,13 +106,16 @@ test("a cell's sql, and the engine as Framework's client opens it, give plain nu
   expect(answers).toEqual([expected, expected]);
 });
 
-test("an engine that cannot be fetched says so, and Run tries again", async () => {
+test.each([
+  ["**/*.wasm", "DuckDB could not be loaded"],
+  ["**/survey/runs*.parquet", /fetch/i]
+])("where %s cannot be fetched, the page says so, and Run tries again", async (file, cause) => {
   const browser = await launchChromium();
   onTestFinished(() => browser.close());
   const page = await browser.newPage();
-  await page.context().route("**/*.wasm", (route) => route.abort());
+  await page.context().route(file, (route) => route.abort());
   await page.goto(site.url + link("SELECT 7"));
-  expect(await page.getByRole("alert").innerText()).toContain("DuckDB could not be loaded");
+  expect(await page.getByRole("alert").innerText()).toMatch(cause);
   await page.context().unrouteAll();
   expect(await submit(page, "SELECT 7")).toBe("1 row.");
 });

@@ -38,8 +38,10 @@ const scopes = new Map<string, Promise<Scope>>();
 function linkedScope(): Promise<Scope> {
   const narrowing = {runs: readAddress("runs") ?? undefined, finding: readAddress("finding") ?? undefined};
   const key = JSON.stringify(narrowing);
-  if (!scopes.has(key)) scopes.set(key, siteScope(narrowing));
-  return scopes.get(key) as Promise<Scope>;
+  const scope = scopes.get(key) ?? siteScope(narrowing);
+  scopes.set(key, scope);
+  scope.catch(() => scopes.delete(key)); // so that Run tries again
+  return scope;
 }
 
 function scopeNotice(): Node | string {
