@@ -111,3 +111,13 @@ test("in print, a finding is dark on white and keeps its charts, but not its men
   expect(await page.locator("#speed-up svg").first().isVisible()).toBe(true);
   expect(await page.locator(":is(nav, button, .anchor):visible").count()).toBe(0);
 });
+
+test("a chart that waits for its query says so, and offers no code yet", async () => {
+  const page = await site.open("guide/commands.html");
+  await page.route(/duckdb/, () => {}); // never answered
+  await page.goto(site.url + PAGE);
+  const fold = page.locator("[data-querying] .observablehq--block:has(> observablehq-loading) + .working").first();
+  await fold.waitFor();
+  expect(await fold.evaluate((own) => getComputedStyle(own, "::before").content)).toContain("Running");
+  expect(await fold.locator("summary").isVisible()).toBe(false);
+});
