@@ -26,6 +26,7 @@ import {againstSection} from "./against.js";
 
 const PARAMS = {label: "shape and settings", format: (params: string) => describeParams(decodeParams(params))};
 
+const prose = (label: string) => ({label, format: (text: string) => html`<span class="wrapped">${text}</span>`});
 const inUnit = (value: number, {unit}: {unit: string}): string => formatMeasure(value, unit);
 
 type Check = Run["checks"][number];
@@ -65,7 +66,7 @@ function tables(run: Run): (Node | null)[] {
     ? {
         caption: "Failures come first. An answer is kept only where it was wrong.",
         columns: {
-          ...{...outcome, case_name: "prompt or script", expected: "expected", answer: "answer"},
+          ...{...outcome, case_name: prose("prompt or script"), expected: prose("expected"), answer: prose("answer")},
           ...{replicate: "start", params: {...PARAMS, label: "load"}}
         }
       }
@@ -119,7 +120,7 @@ export function runContents(run: Run, findings: Pick<Digest, "slug" | "title">[]
     return html`<div data-run=${run_id}>${importedView(run)}<h2>Files</h2><ul>${files}</ul></div>`;
   }
   return html`<div data-run=${run_id}>
-    ${finding && html`<p><a href=${findingUrl(finding.slug, run_id)}>Read ${finding.title} with this run as its evidence</a></p>`}
+    ${finding && html`<p><a href=${findingUrl(finding.slug, run_id)}>Read “${finding.title}” with this run as its evidence</a></p>`}
     ${runNotices(run)}
     ${againstSection(run)}
     ${servingMethod(run.info) && run.measurements.length > 0 ? [throughputFigure({run}), latencyFigure({run})] : null}

@@ -81,10 +81,10 @@ export function runList(runs: RunInfo[], filter: RunFilter, findings: Digest[]):
   const shown = filterRuns(runs, filter);
   const [box, compareTicked] = pairPicker(runs);
   // A capture's label mostly repeats its finding and GPU. An import has nothing else to tell it by.
-  const subject = (slug: string, {run_id, kind, label, against}: RunInfo): Node => {
+  const subject = (slug: string, {run_id, kind, label}: RunInfo): Node => {
     const finding = findings.find((each) => each.slug === slug);
     const name = finding ? html`<a href=${findingUrl(slug, run_id)}>${finding.title}</a>` : slug;
-    const own = finding && !against && label.startsWith(`${finding.title}, `) ? null : html` <small>${label}</small>`;
+    const own = finding && label.startsWith(`${finding.title}, `) ? null : html` <small>${label}</small>`;
     return html`<span class="wrapped" title=${label}>${kind === "imported" ? label : [name, own]}</span>`;
   };
   const withPrevious = (_: string, run: RunInfo): Node | string => {
