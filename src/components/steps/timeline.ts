@@ -101,7 +101,7 @@ export function stepTimeline(traces: OpenTrace[]): {element: HTMLElement; showGa
     const value = lanes.find(({trace, rank}) => trace === chosen.trace && rank === chosen.step.rank) as Lane;
     const format = ({trace, rank, steps}: Lane): string =>
       `${trace.info.label}, rank ${rank}, batch ${steps.findLast((step) => step.batch !== null)?.batch ?? "unknown"}`;
-    const menu = Inputs.select(lanes, {label: "Trace", value, format});
+    const menu = Inputs.select(lanes, {label: "Trace", value, format, width: 420});
     menu.oninput = () => {
       const {trace, steps} = menu.value as Lane;
       const step = steps[latest?.step.step ?? 0] ?? (steps[0] as StepRow);
