@@ -3,7 +3,8 @@
 import {createHash} from "node:crypto";
 import {existsSync, statSync} from "node:fs";
 import {InputError} from "../../src/core/errors.js";
-import {type ImportOptions, importSource} from "../../src/core/import/read.js";
+import {importSource} from "../../src/core/import/open.js";
+import type {ImportOptions} from "../../src/core/import/read.js";
 import {countedOnce} from "../../src/core/import/repeats.js";
 import {type Run, runsNamed} from "../../src/core/runs/run.js";
 import type {OpenTrace} from "../../src/core/steps/parts.js";

@@ -1,12 +1,13 @@
-// From a file's bytes, as they come, to what it holds. A PyTorch trace is read as it passes; any other file is small
-// enough to be gathered first.
+// Imports a file whose bytes come in parts. A PyTorch trace, which the profiler writes in UTF-8, is read as it passes.
+// Any other file is small enough to be gathered first.
 
 import {InputError} from "../errors.js";
 import type {ReadOptions} from "../formats/options.js";
-import {decodeParts, decodeText, isGzip, joined} from "../formats/text/decode.js";
+import {isGzip, joined} from "../formats/text/bytes.js";
 import {jsonStart} from "../formats/text/json.js";
 import {checkBytes, LIMITS, type Origin, refuse} from "../formats/text/refusal.js";
 import {type Opened, openText, openTrace} from "./detect.js";
+import {doubting, type ImportOptions, type Streamed, type Take, tabulate} from "./tabulate.js";
 
 export type Parts = AsyncIterable<Uint8Array>;
 
@@ -63,23 +64,37 @@ async function* limited(source: FileSource, parts: Parts, limit: number): Parts 
   }
 }
 
-async function* without(characters: number, texts: AsyncIterable<string>): AsyncGenerator<string> {
-  let left = characters;
-  for await (const text of texts) {
+async function* textFrom(start: number, parts: Parts): AsyncGenerator<string> {
+  const decoder = new TextDecoder();
+  let left = start;
+  for await (const part of parts) {
+    // Streaming is six times slower, and only a part that may end inside a character needs it.
+    const text = decoder.decode(part, {stream: (part.at(-1) ?? 0x80) >= 0x80});
     yield text.slice(left);
     left = Math.max(0, left - text.length);
   }
 }
 
-export async function openSource(origin: Origin, source: FileSource, options: ReadOptions): Promise<Opened> {
+async function openSource(origin: Origin, source: FileSource, options: ReadOptions): Promise<Opened> {
   checkBytes(source, source.bytes, LIMITS.traceBytes);
   const [head, parts] = await peek(unpacked(source), HEAD_BYTES);
-  const [text, decode] = decodeParts(head);
+  const text = new TextDecoder().decode(head);
   const start = jsonStart(text);
   if (start >= 0 && TRACE.test(text.slice(start))) {
-    return openTrace(origin, without(start, decode(limited(source, parts, LIMITS.traceBytes))), options);
+    return openTrace(origin, textFrom(start, limited(source, parts, LIMITS.traceBytes)), options);
   }
   const all: Uint8Array[] = [];
   for await (const part of limited(source, parts, LIMITS.bytes)) all.push(part);
+  const {decodeText} = await import("../formats/text/decode.js"); // its detector takes 0.2 s to load
   return openText(origin, decodeText(origin, joined(all.splice(0))), options);
+}
+
+/** The command and the drop page both call this. The file may be gzipped, or too large for memory. */
+export async function importSource(
+  source: FileSource,
+  options: ImportOptions,
+  take: Take = () => {}
+): Promise<Streamed> {
+  const origin = doubting(source.file);
+  return tabulate(origin, await openSource(origin, source, options), options, take);
 }

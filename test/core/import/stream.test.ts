@@ -1,9 +1,9 @@
 import {gzipSync} from "node:zlib";
 import fc from "fast-check";
 import {expect, test} from "vitest";
-import {webGunzip} from "../../../src/core/formats/text/decode.js";
+import {webGunzip} from "../../../src/core/formats/text/bytes.js";
 import {streamJson} from "../../../src/core/formats/text/json-stream.js";
-import {importSource} from "../../../src/core/import/read.js";
+import {importSource} from "../../../src/core/import/open.js";
 import {EVERY_FORMAT, fixture, kernelEvent, read, traceOf} from "../../support/imports.js";
 import {rankTrace} from "../../support/traces.js";
 
