@@ -9,7 +9,7 @@ import type {FileSource, Parts} from "../../src/core/import/open.js";
 
 /** A part's text and objects fit the processor's cache. Reading so little at a time would wait on every read. */
 const PART_BYTES = 1 << 16;
-const READ_BYTES = 1 << 22;
+const READ_BYTES = 1 << 20;
 
 function unreadable(file: string, error: unknown): never {
   const missing = (error as NodeJS.ErrnoException).code === "ENOENT";
