@@ -18,9 +18,11 @@ const POLL_MS = 1000;
 /** Changes whenever the loaders' output might. It is polled, since the data folder may not exist yet. */
 async function inputsStamp(places: Places): Promise<string> {
   const {dataDir, siteRoot} = places;
-  const runs = await readdir(join(dataDir, "runs")).catch(() => []); // a stored run never changes
+  const runs = await readdir(join(dataDir, "runs")).catch(() => []);
   const edited = [join(dataDir, "reported"), join(siteRoot, "findings"), join(homeOf(places), "kernels")];
-  const times: unknown[] = [(await stat(join(dataDir, KERNEL_GROUPS_FILE)).catch(() => undefined))?.mtimeMs];
+  const changedAt = async (path: string) => (await stat(path).catch(() => undefined))?.mtimeMs;
+  // A stored run changes only by `relabel`, whose lock comes and goes in the data folder.
+  const times: unknown[] = await Promise.all([dataDir, join(dataDir, KERNEL_GROUPS_FILE)].map(changedAt));
   for (const folder of edited) {
     for (const file of await readdir(folder, {recursive: true}).catch(() => [])) {
       const status = await stat(join(folder, file)).catch(() => undefined);

@@ -5,7 +5,9 @@ import {join} from "node:path";
 import {expect, onTestFinished, test} from "vitest";
 import {serveSite} from "../../loaders/site/serve.js";
 import {requireRun} from "../../loaders/store/read.js";
+import {readParquet} from "../../src/core/runs/parquet.js";
 import {startWorkbook, workbook} from "../support/command.js";
+import {fixturePath} from "../support/imports.js";
 import {QUIET, useBrowser} from "../support/site.js";
 import {toyWorkbook} from "../support/toy-workbook.js";
 
@@ -80,4 +82,19 @@ test("a preview runs a stale finding's loader, and captures nothing", async () =
   const response = await fetch(`${/http:\S+/.exec(output.stderr)}_file/data/first.parquet`);
   expect((await response.text()).slice(0, 4)).toBe("PAR1");
   expect(calls()).toEqual([""]);
+});
+
+test("a preview follows a run's new label", async () => {
+  const {env} = toyWorkbook();
+  const imported = await workbook(["import", fixturePath("torch-trace.json.gz"), "--label", "earlier", "--json"], env);
+  const {child, output, done} = startWorkbook(["preview", "--port", "0"], env);
+  onTestFinished(() => child.kill() && done);
+  await expect.poll(() => output.stderr, {timeout: 120_000}).toContain("Previewing at");
+  const labels = async () => {
+    const response = await fetch(`${/http:\S+/.exec(output.stderr)}_file/survey/runs.parquet`);
+    return (await readParquet("runs", new Uint8Array(await response.arrayBuffer()))).map(({label}) => label);
+  };
+  expect(await labels()).toEqual(["earlier"]);
+  await workbook(["relabel", JSON.parse(imported.stdout)[0].run_id, "--label", "later"], env);
+  await expect.poll(labels, {timeout: 60_000, interval: 1000}).toEqual(["later"]);
 });
