@@ -32,18 +32,6 @@ function importedHistory({claims}: Finding, sets: ImportedSets): HistoryRow[] {
     .map((judgement) => ({...judgement, run_id: judgement.run_id ?? "", gpu: null, created_at: "", scope: "full"}));
 }
 
-/** With only a quick or filtered run a finding is untested, which is not the same as having no run. */
-function standOnPart(status: Status, slug: string, {run_id, scope}: RunInfo, judgements: Judgement[]): void {
-  const unmeasured = status.standings.find((standing) => standing.run_id === null);
-  if (!unmeasured) return;
-  Object.assign(unmeasured, {run_id, evidence: `only a ${scope} run`});
-  const inPart = new Set(judgements.filter((judgement) => judgement.run_id === run_id).map(({claim}) => claim));
-  status.open = [
-    {run_id, text: `A ${scope} run settles no claim. For a full one: workbook capture ${slug}`},
-    ...status.open.filter(({claim = ""}) => !inPart.has(claim))
-  ];
-}
-
 export async function checkFinding(
   at: Places,
   finding: Finding,
@@ -88,7 +76,6 @@ export async function checkFinding(
     standing.stale = true;
     log.warn(`${slug}: ${standing.run_id} is stale, since this shell differs from it in ${listOf(changed)}.`);
   }
-  if (intact[0]) standOnPart(status, slug, intact[0], judgements);
   if (since) {
     const [earlier, imported]: [HistoryRow[], Run[]] = [[], []];
     for await (const run of since.runsOf(finding)) {

@@ -102,6 +102,21 @@ function lossesIn(run: Run): Remark[] {
   });
 }
 
+/** With only a quick or filtered run a finding is untested, which is not the same as having no run. */
+function standOnPart(status: Status, {experiment, run_id, scope}: RunInfo, history: HistoryRow[]): Status {
+  const [standing] = status.standings;
+  if (standing?.run_id !== null) return status;
+  const inPart = new Set(history.filter((row) => row.run_id === run_id).map(({claim}) => claim));
+  return {
+    ...status,
+    standings: [{...standing, run_id, evidence: `only a ${scope} run`}],
+    open: [
+      {run_id, text: `A ${scope} run settles no claim. For a full one: workbook capture ${experiment}`},
+      ...status.open.filter(({claim = ""}) => !inPart.has(claim))
+    ]
+  };
+}
+
 /** `newest` holds the runs that `isNewest` picks, newest first. A partial one counts only for its failed checks. */
 export function statusOf(
   finding: Finding,
@@ -115,7 +130,7 @@ export function statusOf(
   const shown = measured.length > 0 ? measured : [full[0]];
   const digests = shown.map((run) => digestOf(finding, {...grounds, run}));
   const ids = full.map(({info}) => info.run_id);
-  return {
+  const status = {
     standings: digests.map((digest) => standingOf(digest, digests)),
     failures: own.flatMap((run) =>
       describeFailures(run).map((text) => ({
@@ -127,4 +142,5 @@ export function statusOf(
     open: openClaims(digests[0] as Digest),
     losses: measured.flatMap(lossesIn)
   };
+  return own[0] ? standOnPart(status, own[0].info, history) : status;
 }
