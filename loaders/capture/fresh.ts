@@ -5,7 +5,8 @@ import {type CapturedFinding, type Finding, isCaptured} from "../../src/core/cla
 import {InputError} from "../../src/core/errors.js";
 import {defaultRun, type Run} from "../../src/core/runs/run.js";
 import {type PreparedImport, writeTraces} from "../import/import-file.js";
-import {isExample} from "../places.js";
+import type {Log} from "../log.js";
+import {isExample, type Places} from "../places.js";
 import {ReadOnlyData, requireWritable, withBuildLock, withDataLock} from "../store/lock.js";
 import {listRuns, openChosenRun} from "../store/read.js";
 import {writeRun} from "../store/write.js";
@@ -13,6 +14,7 @@ import {type CaptureRequest, captureRun, prepareAll} from "./capture.js";
 import {GpuBusy} from "./hosts/gpu.js";
 import {holdGpu} from "./hosts/gpu-lock.js";
 import {CutShort} from "./hosts/host.js";
+import {localHost} from "./hosts/local-host.js";
 import {cannotCompile, findToolchain, NO_TOOLCHAIN, type Workbench, withWorkbench} from "./hosts/workbench.js";
 import {COMPILED_ARCHS, kindOf} from "./method.js";
 import {type Selection, select} from "./plan.js";
@@ -127,6 +129,12 @@ export async function refresh(context: CaptureContext, all: Finding[]): Promise<
   for (const finding of findings.filter(serves))
     runs.push(...(await captureServers(context, await staleServing(context, finding))));
   return runs;
+}
+
+/** The same for a data loader. Only `workbook build` sets WORKBOOK_CAPTURE, so a preview never captures. */
+export async function ensureFresh(places: Places, findings: Finding[], log: Log, signal?: AbortSignal): Promise<Run[]> {
+  if (process.env.WORKBOOK_CAPTURE !== "1") return [];
+  return refresh({places, host: localHost(signal), log, signal}, findings);
 }
 
 export interface CaptureOptions extends Selection {

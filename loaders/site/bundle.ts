@@ -2,7 +2,7 @@
 
 import {type Finding, isCaptured} from "../../src/core/claims/finding.js";
 import {runsIn} from "../../src/core/import/sets.js";
-import {defaultRun, readRun} from "../../src/core/runs/run.js";
+import {defaultRun, type Run, type RunInfo, readRun} from "../../src/core/runs/run.js";
 import {TABLES} from "../../src/core/runs/tables.js";
 import {type BundleIndex, entryOf, INDEX_FILE} from "../../src/core/site/bundle.js";
 import {RepoUnavailable} from "../capture/sources/repository.js";
@@ -29,30 +29,46 @@ export async function currentSourceHash(places: Places, finding: Finding, log?: 
 }
 
 async function captureIfStale(places: Places, finding: Finding, log: Log): Promise<void> {
-  const [{refresh}, {localHost}] = await Promise.all([
-    import("../capture/fresh.js"),
-    import("../capture/hosts/local-host.js")
-  ]);
-  const signal = interruption();
-  const runs = await refresh({places, host: localHost(signal), log, signal}, [finding]);
-  for (const {info} of runs) tell("captured", info.run_id);
+  const {ensureFresh} = await import("../capture/fresh.js");
+  for (const {info} of await ensureFresh(places, [finding], log, interruption())) tell("captured", info.run_id);
 }
 
-/** Adds every file that reading the run takes, those of its traces among them. Its measurements go as rows instead. */
-async function enclose(metadata: Record<string, string>, dataDir: string, id: string): Promise<void> {
+/** Adds every file that reading the run takes, those of its traces among them, and gives its measurements instead. */
+async function enclose(metadata: Record<string, string>, dataDir: string, id: string): Promise<Run["measurements"]> {
   const read = new Map<string, Uint8Array | undefined>();
-  await readRun(id, async (name) => read.set(name, await runFiles(dataDir, id)(name)).get(name));
+  const run = await readRun(id, async (name) => read.set(name, await runFiles(dataDir, id)(name)).get(name));
   for (const name of [...read.keys()].sort()) {
     const bytes = name !== "measurements.parquet" && read.get(name);
     if (bytes) metadata[name] = Buffer.from(bytes).toString("base64");
   }
+  return run?.measurements ?? [];
 }
 
-/** The file that `readBundle` reads. Only `workbook build` sets WORKBOOK_CAPTURE, so a preview never captures. */
+interface Holdings extends Pick<BundleIndex, "reported" | "sourceHash"> {
+  /** The finding's own runs, newest first. */
+  runs: RunInfo[];
+  imported: RunInfo[];
+}
+
+/** The file that `readBundle` reads. It holds the run that is `shown`, which must be whole. */
+export async function encodeBundle(
+  dataDir: string,
+  {runs, imported, reported, sourceHash}: Holdings,
+  shown: RunInfo | null = defaultRun(runs) ?? null
+): Promise<Uint8Array> {
+  const index: BundleIndex = {
+    ...{runs: runs.map(entryOf), imported: imported.map(entryOf)},
+    ...{defaultId: shown?.run_id ?? null, reported, sourceHash}
+  };
+  const metadata = {[INDEX_FILE]: JSON.stringify(index)} as Record<string, string>;
+  const measurements = shown ? await enclose(metadata, dataDir, shown.run_id) : [];
+  return encodeTable(TABLES.measurements, measurements, metadata);
+}
+
 export async function findingBundle(places: Places, slug: string, log: Log): Promise<Uint8Array> {
   const {dataDir} = places;
   const [finding] = (await loadFindings(places, [slug])) as [Finding];
-  if (process.env.WORKBOOK_CAPTURE === "1") await captureIfStale(places, finding, log);
+  if (process.env.WORKBOOK_CAPTURE === "1") await captureIfStale(places, finding, log); // its modules are slow to load
 
   const listed = await listRuns(dataDir, log);
   const runs = await intactRuns(
@@ -61,14 +77,11 @@ export async function findingBundle(places: Places, slug: string, log: Log): Pro
     log
   );
   const shown = await openChosenRun(dataDir, runs, defaultRun, log);
-  const index: BundleIndex = {
-    runs: runs.map(entryOf),
-    imported: runsIn(await openImportedSets(dataDir, finding.imports, listed, log)).map(entryOf),
-    defaultId: shown?.info.run_id ?? null,
+  const holdings = {
+    runs,
+    imported: runsIn(await openImportedSets(dataDir, finding.imports, listed, log)),
     reported: await readReported(places, slug),
     sourceHash: await currentSourceHash(places, finding, log)
   };
-  const metadata = {[INDEX_FILE]: JSON.stringify(index)} as Record<string, string>;
-  if (shown) await enclose(metadata, dataDir, shown.info.run_id);
-  return encodeTable(TABLES.measurements, shown?.measurements ?? [], metadata);
+  return encodeBundle(dataDir, holdings, shown?.info ?? null);
 }

@@ -5,7 +5,7 @@ import type {RunInfo} from "../../src/core/runs/run.js";
 import {plainAnswer} from "../../src/core/sql/answer.js";
 import type {ArrowTable, SqlResult} from "../../src/core/sql/result.js";
 import {type Engine, openSession} from "../../src/core/sql/session.js";
-import {PRELUDE} from "../../src/core/sql/views.js";
+import {PRELUDE, type SqlTableName} from "../../src/core/sql/views.js";
 import type {Log} from "../log.js";
 import type {Places} from "../places.js";
 import {listIntactRuns, openRun} from "./read.js";
@@ -24,6 +24,24 @@ export async function startEngine(): Promise<Engine<ArrowTable>> {
   engine.open({});
   engine.connect().query(PRELUDE.join(";"));
   return engine as never;
+}
+
+export interface Database {
+  engine: DuckDB.DuckDBBindings;
+  connection: DuckDB.DuckDBConnection;
+}
+
+/** For scripts that run many queries: a connection that has the named tables. */
+export async function openDatabase(
+  places: Places,
+  infos: RunInfo[],
+  tables: SqlTableName[],
+  log: Log
+): Promise<Database> {
+  const engine = await startEngine();
+  const session = await openSession(engine, storedScope(places, infos, log));
+  const naming = tables.map((name) => `SELECT * FROM ${name}`).join(";");
+  return session.query(naming, async (connection) => ({engine, connection}) as never);
 }
 
 function refuse(error: unknown): never {

@@ -5,6 +5,7 @@ import {FailureError, messageOf} from "../../src/core/errors.js";
 import {EVIDENCE_TABLES, type EvidenceTable, type Run, type RunInfo} from "../../src/core/runs/run.js";
 import {FORMAT_VERSION, type Row, TABLES, type Table} from "../../src/core/runs/tables.js";
 import {encodeTable} from "./encode.js";
+import {runDir} from "./read.js";
 
 /** Rows that do not yet belong to a run. */
 export type Evidence = {
@@ -61,7 +62,7 @@ export async function writeRun(
   run: Run,
   encoded: {[Name in EvidenceTable]?: Uint8Array} = {}
 ): Promise<void> {
-  const target = join(dataDir, "runs", run.info.run_id);
+  const target = runDir(dataDir, run.info.run_id);
   let aside: string | undefined;
   try {
     await mkdir(join(dataDir, "runs"), {recursive: true});
