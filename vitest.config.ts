@@ -34,7 +34,7 @@ export default defineConfig(({mode}) => ({
     globalSetup: "test/support/site-setup.ts",
     sequence: {sequencer: LongestFirst},
     maxWorkers: Math.max(3, availableParallelism()), // most tests wait for a browser or a child process
-    isolate: false, // no test replaces a module, so each worker loads them once
+    isolate: false, // each worker loads the modules once
     testTimeout: 300_000,
     hookTimeout: 300_000,
     ...TIERS[mode]

@@ -7,8 +7,7 @@ import {formatCount} from "../../src/core/format.js";
 import {defaultRun, type Run, type RunInfo} from "../../src/core/runs/run.js";
 import {TABLES} from "../../src/core/runs/tables.js";
 import {SCOREBOARD, scoreboardRows} from "../../src/core/scoreboard/scoreboard.js";
-import {entryOf} from "../../src/core/site/bundle.js";
-import {type Digest, digestOf, otherGpus} from "../../src/core/site/digest.js";
+import {type Digest, digestOf} from "../../src/core/site/digest.js";
 import {type HistoryRow, historyOf} from "../../src/core/site/history.js";
 import {isNewest, statusOf} from "../../src/core/site/status.js";
 import {openImportedSets} from "../import/sets.js";
@@ -66,7 +65,7 @@ export async function surveyRuns(places: Places, findings: Finding[], log: Log):
     const sets = await openImportedSets(places.dataDir, finding.imports, runs, log);
     const digest = judging(finding, run, () => digestOf(finding, {reported, run, sourceHash, sets}));
     const status = statusOf(finding, newest, histories.get(finding.slug) ?? [], {reported, sourceHash, sets});
-    digests.push({...digest, status, otherGpus: otherGpus(own.map(entryOf))});
+    digests.push({...digest, status});
   }
   const derived = {reported: await reportedTable(places, findings), scoreboard: encodeTable(SCOREBOARD, scoreboard)};
   return {runs, digests, histories, derived};

@@ -1,4 +1,4 @@
-// Pages and components import browser libraries as `npm:name`; see loaders/site/libraries.ts.
+// Pages and components import browser libraries as `npm:name`; see loaders/site/framework/libraries.ts.
 
 declare module "npm:@observablehq/plot" {
   export * from "@observablehq/plot";

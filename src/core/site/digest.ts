@@ -17,7 +17,7 @@ export interface Digest {
   title: string;
   conclusion: string;
   entry: RunEntry | null;
-  /** Each other GPU's newest full run. Only the home page's digests have it. */
+  /** No digest of ours has it: `status` lists the GPUs. */
   otherGpus?: RunEntry[];
   /** How it stands in the newest runs. Only the home page's digests have it. */
   status?: Status;
