@@ -29,8 +29,12 @@ async function* partsOf(file: string): Parts {
 /** In Node, several times as fast as the web stream that the browser uses. A failure reaches whoever reads the parts. */
 const gunzip = (parts: Parts): Parts => pipeline(parts, createGunzip({chunkSize: PART_BYTES}), () => {});
 
+/** Its detector takes 0.2 s to load, and a trace needs none. */
+const decodeText: FileSource["decodeText"] = async (origin, bytes) =>
+  (await import("../../src/core/formats/text/decode.js")).decodeText(origin, bytes);
+
 export async function fileSource(file: string): Promise<FileSource> {
   const found = await stat(file).catch((error) => unreadable(file, error));
   if (found.isDirectory()) throw new InputError(`${file}: this is a folder. Name the files in it.`);
-  return {file, bytes: found.size, parts: partsOf(file), gunzip};
+  return {file, bytes: found.size, parts: partsOf(file), gunzip, decodeText};
 }

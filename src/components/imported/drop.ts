@@ -5,6 +5,7 @@ import {html} from "npm:htl";
 import {InputError, messageOf} from "../../core/errors.js";
 import {formatCount} from "../../core/format.js";
 import {partsOf, webGunzip} from "../../core/formats/text/bytes.js";
+import {decodeText} from "../../core/formats/text/decode.js";
 import {importSource} from "../../core/import/open.js";
 import type {ImportOptions} from "../../core/import/read.js";
 import {KERNEL_GROUPS_FILE} from "../../core/runs/run.js";
@@ -19,7 +20,7 @@ type Dropped = Shown & OpenTrace;
 
 async function readFile(file: File, options: ImportOptions, kernelGroups: string): Promise<Dropped> {
   try {
-    const source = {file: file.name, bytes: file.size, parts: partsOf(file.stream()), gunzip: webGunzip};
+    const source = {file: file.name, bytes: file.size, parts: partsOf(file.stream()), gunzip: webGunzip, decodeText};
     const {details, tables, launches} = await importSource(source, options);
     const rowsOf: OpenTrace["rowsOf"] = async (step) => launches?.(step.first_row, step.last_row) ?? [];
     return {...tables, info: {label: file.name, ...details}, kernelGroups, rowsOf};

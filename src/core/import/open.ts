@@ -18,6 +18,8 @@ export interface FileSource {
   bytes: number;
   parts: Parts;
   gunzip(parts: Parts): Parts;
+  /** For a file that is gathered. */
+  decodeText(origin: Origin, bytes: Uint8Array): string | Promise<string>;
   /** Sees the unpacked content pass. */
   onContent?(part: Uint8Array): void;
 }
@@ -85,8 +87,7 @@ async function openSource(origin: Origin, source: FileSource, options: ReadOptio
   }
   const all: Uint8Array[] = [];
   for await (const part of limited(source, parts, LIMITS.bytes)) all.push(part);
-  const {decodeText} = await import("../formats/text/decode.js"); // its detector takes 0.2 s to load
-  return openText(origin, decodeText(origin, joined(all.splice(0))), options);
+  return openText(origin, await source.decodeText(origin, joined(all.splice(0))), options);
 }
 
 /** The command and the drop page both call this. The file may be gzipped, or too large for memory. */

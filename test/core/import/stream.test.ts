@@ -2,6 +2,7 @@ import {gzipSync} from "node:zlib";
 import fc from "fast-check";
 import {expect, test} from "vitest";
 import {webGunzip} from "../../../src/core/formats/text/bytes.js";
+import {decodeText} from "../../../src/core/formats/text/decode.js";
 import {streamJson} from "../../../src/core/formats/text/json-stream.js";
 import {importSource} from "../../../src/core/import/open.js";
 import {EVERY_FORMAT, fixture, kernelEvent, read, traceOf} from "../../support/imports.js";
@@ -12,7 +13,7 @@ async function* inParts(whole, size) {
 }
 
 const stream = (content, size = 97, bytes = 0) =>
-  importSource({file: "file", bytes, parts: inParts(Buffer.from(content), size), gunzip: webGunzip}, {});
+  importSource({file: "file", bytes, parts: inParts(Buffer.from(content), size), gunzip: webGunzip, decodeText}, {});
 
 test("a list's items and the object round it come back as JSON.parse gives them, wherever the text is cut", async () => {
   const tricky = fc.constantFrom('a"},{"b":', "},{", "c\\", ": NaN,]", "é𝒌\t");
