@@ -98,10 +98,22 @@ const claims: Claim[] = [
   }
 ];
 
-function againstLibraries(judgements: Judgement[]): string {
-  const [narrow, wide] = ["suite", "wide"].map((id) => measuredVerdict(judgements, `${id}-beats-libraries`));
-  if (!narrow || !wide) return "";
-  return ` Its mean speed-up over the fastest library in the run is ${readingSpan(narrow, "×")}, and ${readingSpan(wide, "×")} on the wide suite.`;
+function againstLibraries(judgements: Judgement[]): string | undefined {
+  const ids = ["faster-than-libraries", "suite-beats-libraries", "wide-beats-libraries"];
+  const [gain, narrow, wide] = ids.map((id) => measuredVerdict(judgements, id));
+  if (!gain || !narrow || !wide) return undefined;
+  return `On the ${formatGpu(gain.gpu ?? "")}, the tensor-core kernel is ${speedupSpan(gain)} than the fastest library in the run. Its mean speed-up is ${readingSpan(narrow, "×")}, and ${readingSpan(wide, "×")} on the wide suite.`;
+}
+
+function againstBaseline(judgements: Judgement[]): string {
+  const gain = measuredVerdict(judgements, "faster-than-triton");
+  if (!gain) return "This run does not time the tensor-core kernel beside our Triton baseline.";
+  const meaning = byVerdict(gain, {
+    supported: "so it leads at every shape of the suite",
+    refuted: "so the baseline wins at one shape or more",
+    inconclusive: "which does not settle whether it leads at every shape"
+  });
+  return `On the ${formatGpu(gain.gpu ?? "")}, the tensor-core kernel is ${speedupSpan(gain)} than our tuned Triton baseline, ${meaning}.`;
 }
 
 export default {
@@ -117,17 +129,5 @@ export default {
     sweep
   },
   claims,
-  conclusion(judgements) {
-    const gain = measuredVerdict(judgements, "faster-than-triton");
-    if (!gain)
-      return `This run does not time the tensor-core kernel beside our Triton baseline.${againstLibraries(judgements)}`;
-    return `On the ${formatGpu(gain.gpu ?? "")}, the tensor-core kernel is ${speedupSpan(gain)} than our tuned Triton baseline, ${byVerdict(
-      gain,
-      {
-        supported: "so it leads at every shape of the suite",
-        refuted: "so the baseline wins at one shape or more",
-        inconclusive: "which does not settle whether it leads at every shape"
-      }
-    )}.${againstLibraries(judgements)}`;
-  }
+  conclusion: (judgements) => againstLibraries(judgements) ?? againstBaseline(judgements)
 } satisfies Finding;

@@ -53,7 +53,20 @@ test("against both libraries, each shape is judged by the faster one there, or b
 test("a run from before the libraries has no verdict on them", () => {
   const run = peersRun([attention], twiceAsFast, H100);
   const claims = attentionPeers.claims.filter(({id}) => id.endsWith("-libraries"));
-  expect(claims.map((claim) => judgeRun(claim, run)[0].verdict)).toEqual(Array(4).fill("no-data"));
+  expect(claims.map((claim) => judgeRun(claim, run)[0].verdict)).toEqual(Array(5).fill("no-data"));
+});
+
+test("one shape lost to one library refutes the lead, and the conclusion gives the loss", () => {
+  const run = peersRun([attention, wide], (suite, i) => ({
+    ours: rounds(10),
+    flashmla: rounds(20),
+    flashinfer: rounds(suite === wide && i === 3 ? 8 : 30)
+  }));
+  const judgements = attentionPeers.claims.flatMap((claim) => judgeRun(claim, run));
+  const {readings} = judgements.find(({claim}) => claim === "faster-than-libraries");
+  expect(readings).toHaveLength(20);
+  expect(readings.filter(({verdict}) => verdict === "refuted").map(({label}) => label)).toEqual([wide.shapes[3].name]);
+  expect(attentionPeers.conclusion(judgements)).toContain("between 25% slower and 2.00× faster");
 });
 
 test.for(SUITES)("a finding times both sides of $name together, at every shape", (suite) => {

@@ -1,14 +1,15 @@
-// The suites' targets against FlashMLA and FlashInfer. Where the host has one of the two, they are judged against it.
+// Our kernel against FlashMLA and FlashInfer. Where the host has one of the two, it is judged against that one.
 
 import {atLeast, type Claim, fromRounds} from "../../core/claims/claims.js";
 import {speedupsOver, standingOf} from "../../core/scoreboard/standing.js";
 import {ATTENTION_SUITE, LIBRARIES, type Suite, WIDE_ATTENTION_SUITE} from "../../core/scoreboard/suites.js";
 
 const RIVAL = "the faster of FlashMLA and FlashInfer, or the one that the run has";
+const SPEEDUP = {quantity: "speed-up over the faster library in the run", unit: "×"};
 
 function targetClaims(suite: Suite, id: string): Claim[] {
   const {mean, worst} = suite.target as NonNullable<Suite["target"]>;
-  const common = {target: true, quantity: "speed-up over the faster library in the run", unit: "×"};
+  const common = {...SPEEDUP, target: true};
   return [
     {
       ...common,
@@ -27,4 +28,16 @@ function targetClaims(suite: Suite, id: string): Claim[] {
   ];
 }
 
-export const libraryClaims = [...targetClaims(ATTENTION_SUITE, "suite"), ...targetClaims(WIDE_ATTENTION_SUITE, "wide")];
+export const libraryClaims: Claim[] = [
+  {
+    ...SPEEDUP,
+    id: "faster-than-libraries",
+    tests: "result",
+    says: `At every shape of both suites, the tensor-core kernel beats ${RIVAL}.`,
+    bound: atLeast(1),
+    measured: (run) =>
+      [ATTENTION_SUITE, WIDE_ATTENTION_SUITE].flatMap((suite) => speedupsOver(run, suite, ...LIBRARIES))
+  },
+  ...targetClaims(ATTENTION_SUITE, "suite"),
+  ...targetClaims(WIDE_ATTENTION_SUITE, "wide")
+];
