@@ -2,6 +2,7 @@
 
 import * as Plot from "npm:@observablehq/plot";
 import {formatNumber, formatSpeedup} from "../../core/format.js";
+import type {Estimate} from "../../core/statistics/statistics.js";
 import {ACCENT, INK, PAPER} from "./colours.js";
 
 interface Channels {
@@ -66,13 +67,16 @@ export function intervalDot(
  */
 export function speedupBars(rows: Plot.Data, {x, fill = ACCENT}: {x: string; fill?: string}): Plot.Markish {
   const fillOpacity = ({kind}: {kind?: string}): number => (kind === "reported" || kind === "modelled" ? 0.15 : 1);
-  const label = {x, y: 1, text: ({estimate}: {estimate: number}) => formatSpeedup(estimate).replace(" ", "\n")};
+  const label = {x, text: ({estimate}: {estimate: number}) => formatSpeedup(estimate).replace(" ", "\n")};
+  // A label stands across the line from its bar, and clear of an interval that crosses the line.
+  const above = {y: ({high}: Partial<Estimate>) => Math.max(1, high ?? 1), lineAnchor: "bottom", dy: -8} as const;
+  const below = {y: ({low}: Partial<Estimate>) => Math.min(1, low ?? 1), lineAnchor: "top", dy: 8} as const;
   return [
     Plot.barY(rows, {x, y1: 1, y2: "estimate", fill, fillOpacity, stroke: fill, insetLeft: 6, insetRight: 6}),
     Plot.ruleX(rows, {x, y1: "low", y2: "high", stroke: INK, strokeWidth: 2}),
     Plot.ruleY([1]),
-    Plot.text(rows, {...label, filter: ({estimate}) => estimate < 1, lineAnchor: "bottom", dy: -8}),
-    Plot.text(rows, {...label, filter: ({estimate}) => estimate >= 1, lineAnchor: "top", dy: 8}),
+    Plot.text(rows, {...label, ...above, filter: ({estimate}) => estimate < 1}),
+    Plot.text(rows, {...label, ...below, filter: ({estimate}) => estimate >= 1}),
     Plot.tip(rows, Plot.pointerX({x, y: "estimate", ...INTERVAL, ...tipFor("y")}))
   ];
 }
