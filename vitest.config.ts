@@ -12,17 +12,24 @@ class LongestFirst extends BaseSequencer {
   }
 }
 
-/** These start the command many times over, or build a further site. Two cores cannot fit them into ten minutes. */
-const LONG = ["test/loaders/cli/capture", "test/loaders/faults/{disk,every-step}", "test/site/loaders"].map(
-  (name) => `${name}.test.ts`
-);
+/** These start the command or DuckDB many times over, or build a further site. Two cores cannot fit them into ten minutes. */
+const LONG = [
+  "test/loaders/bisect",
+  "test/loaders/capture/{fresh,ssh-host}",
+  "test/loaders/cli/{calculators,capture,usage}",
+  "test/loaders/faults/{disk,every-step}",
+  "test/site/{imported,loaders,sql}"
+].map((name) => `${name}.test.ts`);
+
+/** These run in both tiers, and try more cases in the slow one. */
+const WIDER = ["test/kernels/compile.test.ts", "test/site/every-page.test.ts"];
 
 /** `quick` starts no browser, compiler or build. `slow` installs large programs: PyTorch, a model server, Slurm. */
 const TIERS = {
   quick: {include: ["test/{core,findings,guide}/**/*.test.ts"]},
   test: {include: ["test/**/*.test.ts"], exclude: ["test/fixtures/**", "test/slow/**", ...LONG]},
   slow: {
-    include: ["test/slow/**/*.test.ts", "test/kernels/compile.test.ts", ...LONG],
+    include: ["test/slow/**/*.test.ts", ...WIDER, ...LONG],
     testTimeout: 900_000,
     hookTimeout: 1_800_000
   }

@@ -122,6 +122,12 @@ const steady = (svg) =>
     .replace(/\d+\.\d{4,}/g, (number) => `${Number(Number(number).toFixed(1))}`)
     .replaceAll("><", ">\n<")}\n`;
 
+/** The notice that each variation of a run must bring. The slow tier tries them all. */
+const NOTICES = {
+  troubled: "failed",
+  ...(import.meta.env.MODE === "slow" && {quick: "partial", filtered: "partial", compiled: "compiled"})
+};
+
 describe.each(findings)("$slug", ({slug, claims}) => {
   test("its opening chart draws without DuckDB, as its snapshot has it", async () => {
     const [oldest = ""] = readdirSync(join(places().dataDir, "runs")).filter((id) => id.includes(`-${slug}-`));
@@ -146,8 +152,7 @@ describe.each(findings)("$slug", ({slug, claims}) => {
     await expectWholeLabels(page);
     expect(await overflowOf(page)).toBe(0);
 
-    const notices = {quick: "partial", filtered: "partial", compiled: "compiled", troubled: "failed"};
-    const variations = Object.entries(notices)
+    const variations = Object.entries(NOTICES)
       .map(([variation, notice]) => [`${slug}-${variation}`, notice])
       .filter(([run]) => existsSync(join(site.dataDir, "runs", run))); // a finding with no measured run has none
     for (const [run, notice] of [...variations, ["gone", "missing"]]) {
