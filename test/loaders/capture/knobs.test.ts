@@ -20,7 +20,8 @@ const {steps, method} = JSON.parse(fs.readFileSync(WORKBOOK_PLAN));
 const emit = (record) => console.log(JSON.stringify(record));
 fs.appendFileSync(TOY_LOG, BLOCK_H + ":" + steps.map(({action, jobs}) => action + " " + jobs.map((job) => job.variant)) + "\\n");
 emit({type: "device", gpu: "Test GPU", arch: "", sms: 0, l2_bytes: 0});
-for (const {action, shape, jobs} of steps) {
+for (const [index, {action, shape, jobs}] of steps.entries()) {
+  emit({type: "step", index});
   for (const {variant, settings} of TOY_ALL ? JSON.parse(TOY_ALL) : jobs) {
     const cell = {name: variant, variant, params: {...shape, ...settings}};
     emit({type: "check", ...cell, stage: "sweep", case_name: "", reference: "", sample: 0, planted: false, error: 0, tolerance: 1, passed: true});
@@ -50,7 +51,9 @@ function setUp(jobs, more = {}) {
   const finding = {slug: "own", title: "Own", order: 3, experiment, claims: [], conclusion: () => ""};
   toy.write("src/findings/own.ts", "");
   const context = contextOf(toy, {TOY_LOG: log});
+  const progress = vi.spyOn(context.log, "progress");
   return {
+    tasks: () => progress.mock.calls.map(([task]) => task).filter((task) => task.includes("timing")),
     capture: async (selection = {}) => (await captureAnew(context, [finding], selection))[0],
     build: () => refresh(context, [finding]),
     isStale: async ({info}) => (await checkFinding(toy.places, finding, [info], context.log)).standings[0].stale,
@@ -75,6 +78,16 @@ test("jobs whose env differs get processes of their own, in alternating order, a
   expect(cellsOf(run, "read_bandwidth").map(({rounds}) => rounds.size)).toEqual([2]);
   expect(timingsOf(run)[0]).toMatchObject(params);
   expect(JSON.parse(run.info.environment)).toEqual({"BLOCK_H of wide": "32", "BLOCK_H of narrow": "16"});
+});
+
+test("progress names the variant whose turn it is, and none where they share a process", async () => {
+  const tasksOf = async (jobs) => {
+    const {capture, tasks} = setUp(jobs, {replicates: 1});
+    await capture();
+    return tasks();
+  };
+  expect(await tasksOf(WIDTHS)).toEqual(["wide: checking and timing", "narrow: checking and timing"]);
+  expect(await tasksOf([{variant: "one"}, {variant: "other"}])).toEqual(["checking and timing"]);
 });
 
 test("a command that ignores its plan gives each variant only the times from its own env", async () => {
