@@ -47,9 +47,12 @@ const ALONE: Replicate = {index: 0, count: 1, rounds: METHOD.rounds};
 export const encodePlan = (steps: Step[], {index, rounds}: Replicate = ALONE): string =>
   JSON.stringify({method: {...METHOD, timer: undefined, rounds}, replicate: index, steps});
 
-/** A task's name in the progress line. */
-export const taskOf = (task: string, {index, count}: Replicate = ALONE): string =>
-  count > 1 ? `${task} (process ${index + 1} of ${count})` : task;
+/** A task's name in the progress line. Variants that take turns each count from 0, so a lone variant is named. */
+export function taskOf(task: string, {index, count}: Replicate = ALONE, steps: Step[] = []): string {
+  const variants = new Set(steps.flatMap(({jobs = []}) => jobs.map(({variant}) => variant)));
+  const named = variants.size === 1 ? `${[...variants][0]}: ${task}` : task;
+  return count > 1 ? `${named} (process ${index + 1} of ${count})` : named;
+}
 
 export function scopeOf({quick, variants = [], where = {}}: Selection): "full" | "quick" | "filtered" {
   return variants.length > 0 || Object.keys(where).length > 0 ? "filtered" : quick ? "quick" : "full";

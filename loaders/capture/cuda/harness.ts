@@ -59,7 +59,7 @@ export async function tryPlan(
     onLine(line) {
       const record = parseRecord("The harness", line);
       if (record) records.push(record);
-      if (record?.type === "step") bench.log.progress(taskOf(task, replicate), record.index, steps.length);
+      if (record?.type === "step") bench.log.progress(taskOf(task, replicate, steps), record.index, steps.length);
     }
   });
   return {records, outcome};

@@ -39,12 +39,6 @@ interface Process {
   tool?: string[];
 }
 
-/** Variants whose `env` differs take turns, and each counts its steps from 0, so the progress line says whose they are. */
-function ownedTask(task: string, steps: Step[]): string {
-  const variants = new Set(steps.flatMap(({jobs = []}) => jobs.map(({variant}) => variant)));
-  return variants.size === 1 ? `${[...variants][0]}: ${task}` : task;
-}
-
 /** Leaves the outcome to the caller. */
 export async function tryProgram(
   bench: Workbench,
@@ -57,7 +51,6 @@ export async function tryProgram(
   const ours = files.size > 0 ? [bench.absolute(`${await copySources(bench, {files})}/kernels`)] : [];
   await host.put(`${scratch}/${slug}.json`, encodePlan(steps, replicate));
   const records: HarnessRecord[] = [];
-  const doing = taskOf(ownedTask(task, steps), replicate);
   const outcome = await host.run(withPythonPath([...ours, ...pythonPath], [...tool, ...withPython(command.run)]), {
     cwd,
     env: {
@@ -70,7 +63,7 @@ export async function tryProgram(
     onLine(line) {
       const record = parseRecord(command.run.join(" "), line);
       if (record) records.push(record);
-      if (record?.type === "step") log.progress(doing, record.index, steps.length);
+      if (record?.type === "step") log.progress(taskOf(task, replicate, steps), record.index, steps.length);
     }
   });
   return {records, outcome};

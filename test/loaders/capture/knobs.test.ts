@@ -2,7 +2,7 @@ import {readFileSync} from "node:fs";
 import {join} from "node:path";
 import {afterEach, expect, test, vi} from "vitest";
 import {captureAnew, refresh} from "../../../loaders/capture/fresh.js";
-import {select} from "../../../loaders/capture/plan.js";
+import {select, taskOf} from "../../../loaders/capture/plan.js";
 import {checkFinding} from "../../../loaders/check/judge.js";
 import {timesOf} from "../../../loaders/cli/measure/times.js";
 import {compare} from "../../../src/core/compare/comparison.js";
@@ -88,6 +88,12 @@ test("progress names the variant whose turn it is, and none where they share a p
   };
   expect(await tasksOf(WIDTHS)).toEqual(["wide: checking and timing", "narrow: checking and timing"]);
   expect(await tasksOf([{variant: "one"}, {variant: "other"}])).toEqual(["checking and timing"]);
+});
+
+test("a step without jobs, as the CUDA harness's ceilings are, does not hide whose turn it is", () => {
+  const [second, steps] = [{index: 1, count: 3}, [{jobs: [WIDTHS[0]]}, {action: "ceilings"}]];
+  expect(taskOf("timing", second, steps)).toBe("wide: timing (process 2 of 3)");
+  expect(taskOf("timing", second)).toBe("timing (process 2 of 3)");
 });
 
 test("a command that ignores its plan gives each variant only the times from its own env", async () => {
